@@ -66,11 +66,7 @@ impl BatchBuilder {
         if std::mem::take(&mut self.rows) == 0 {
             return Ok(None);
         }
-        let chosen = self
-            .order
-            .iter()
-            .filter_map(|&column| self.builders.finish(column));
-        let arrays = chosen
+        let arrays = (self.builders.finish(&self.order).into_iter())
             .chain(self.kept.iter_mut().map(KeptBuilder::finish))
             .chain(self.record_numbers.iter_mut().map(|column| column.finish()))
             .collect();

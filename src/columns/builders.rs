@@ -109,8 +109,9 @@ impl TextList {
     pub fn push(&mut self, list: Option<impl IntoIterator<Item = impl AsRef<str>>>) {
         let is_valid = list.is_some();
         if let Some(list) = list {
-            list.into_iter()
-                .for_each(|item| self.items.push(Some(item)));
+            for item in list {
+                self.items.push(Some(item));
+            }
         }
         self.ends.push(self.items.len(), is_valid);
     }

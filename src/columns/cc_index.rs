@@ -6,7 +6,7 @@ use crate::url::{Domain, HostType};
 /// The labels of the host, last first, unless it is an IP address.
 fn labels<'a>(facts: &Facts<'a>) -> Option<impl Iterator<Item = &'a str>> {
     let is_name = matches!(facts.url?.host_type()?, HostType::Domain | HostType::Opaque);
-    let name = facts.host.filter(|_| is_name)?;
+    let name = facts.host().filter(|_| is_name)?;
     Some(name.trim_end_matches('.').rsplit('.'))
 }
 
@@ -23,7 +23,7 @@ pub(super) fn reversed_host<'s>(facts: &Facts<'_>, scratch: &'s mut String) -> O
 }
 
 pub(super) fn private_suffix<'a>(facts: &Facts<'a>) -> Option<&'a str> {
-    facts.domain.listed_suffix(facts.host?)
+    facts.domain.listed_suffix(facts.host()?)
 }
 
 /// The index does not take an unknown last label for a suffix, as the list's own rules do.
@@ -31,5 +31,5 @@ pub(super) fn listed<'a>(
     facts: &Facts<'a>,
     part: fn(Domain, &str) -> Option<&str>,
 ) -> Option<&'a str> {
-    private_suffix(facts).and(part(facts.domain, facts.host?))
+    private_suffix(facts).and(part(facts.domain, facts.host()?))
 }

@@ -16,7 +16,6 @@ pub(crate) struct Facts<'a> {
     pub base: Option<&'a Url>,
     pub url: Option<&'a Url>,
     pub normalized: Option<&'a str>,
-    pub host: Option<&'a str>,
     pub domain: Domain,
     pub kind: Option<RefKind>,
     pub scope: Option<Scope>,
@@ -25,4 +24,10 @@ pub(crate) struct Facts<'a> {
     pub judgement: Option<&'a Judgement<'a>>,
     pub disallowed_for: Option<&'a [String]>,
     pub bot: Option<&'a str>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn host(&self) -> Option<&'a str> {
+        self.url?.host()
+    }
 }

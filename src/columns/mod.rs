@@ -1,6 +1,7 @@
 //! The output columns: what each is, and how rows become an Arrow batch.
 
 mod batch;
+mod briefs;
 mod builder;
 mod builders;
 mod cc_index;

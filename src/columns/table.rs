@@ -5,13 +5,14 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Facts,
+    briefs::{Brief, Briefs},
     builder::ColumnBuilder,
     builders::{Float64, Int32, Int64, PairList, TextList, Timestamp},
     cc_index::{label_from_end, listed, private_suffix, reversed_host},
     text::Text,
 };
 use crate::{
-    robots::Reason,
+    robots::{Reason, Verdict},
     url::{Domain, HostType, RefKind, Scope, Url, UrlError, Warning, surt},
 };
 
@@ -28,9 +29,12 @@ pub(super) const SCOPE: u8 = 16;
 pub(super) const CC: u8 = 32;
 
 /// Expands to straight-line code for each row, with no dispatch between columns.
+///
+/// An entry ends in its value for one row; or, after `=>`, in how it is filled from the briefs.
 macro_rules! columns {
-    (|$facts:ident, $scratch:ident| $(
-        $column:ident $name:ident: $builder:ty, $traits:expr, $about:literal, $value:expr;
+    (|$facts:ident, $scratch:ident, $briefs:ident, $out:ident| $(
+        $column:ident $name:ident: $builder:ty, $traits:expr, $about:literal,
+        $($value:expr)? $(=> $fill:expr)?;
     )*) => {
         /// A column that crawlsift can write.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,18 +61,24 @@ macro_rules! columns {
         }
 
         /// A builder for each chosen column.
-        pub(super) struct Builders { all_are_default: bool, $($name: Option<$builder>),* }
+        pub(super) struct Builders {
+            all_are_default: bool,
+            briefs: Briefs,
+            $($name: Option<$builder>),*
+        }
 
         impl Builders {
             pub fn new(chosen: &[Column]) -> Self {
                 Self {
                     all_are_default: chosen.iter().all(|column| column.has(DEFAULT)),
+                    briefs: Briefs::default(),
                     $($name: chosen.contains(&Column::$column).then(Default::default)),*
                 }
             }
 
             #[inline(always)]
             pub fn push(&mut self, facts: &Facts<'_>, scratch: &mut String) {
+                self.briefs.push(facts);
                 self.push_those::<true>(facts, scratch);
                 if !self.all_are_default {
                     self.push_those::<false>(facts, scratch);
@@ -80,27 +90,44 @@ macro_rules! columns {
                 $facts: &Facts<'_>,
                 $scratch: &mut String,
             ) {
-                $(if const { Column::$column.has(DEFAULT) == IS_DEFAULT }
+                $($(if const { Column::$column.has(DEFAULT) == IS_DEFAULT }
                     && let Some(builder) = &mut self.$name
                 {
                     builder.push($value);
-                })*
+                })?)*
             }
 
             pub fn variable_size(&self) -> usize {
-                0 $(+ self.$name.as_ref().map_or(0, ColumnBuilder::variable_size))*
+                self.briefs.variable_size()
+                    $(+ self.$name.as_ref().map_or(0, ColumnBuilder::variable_size))*
             }
 
-            pub fn finish(&mut self, column: Column) -> Option<ArrayRef> {
-                match column {
-                    $(Column::$column => self.$name.as_mut().map(ColumnBuilder::finish)),*
-                }
+            /// The rows so far, in each of `columns` that was chosen.
+            pub fn finish(&mut self, columns: &[Column]) -> Vec<ArrayRef> {
+                let $briefs = &self.briefs;
+                let finish = |column: &Column| match column {
+                    $(Column::$column => self.$name.as_mut().map(|$out| {
+                        $($fill;)?
+                        $out.finish()
+                    })),*
+                };
+                let arrays = columns.iter().filter_map(finish).collect();
+                self.briefs.clear();
+                arrays
             }
         }
     };
 }
 
-columns! { |f, scratch|
+/// Fills a column with the names of one of the briefs' enums.
+macro_rules! names {
+    ($briefs:ident.$field:ident: $type:ty, $out:ident) => {{
+        let names = <$type>::ALL.iter().map(|value| value.name());
+        $briefs.names($out, names, |row| Some(row.$field? as usize))
+    }};
+}
+
+columns! { |f, scratch, briefs, out|
     PageUrl page_url: Text, DEFAULT | REPEATS,
         "The page that holds the link, serialised; as written if it is invalid.",
         f.page_url;
@@ -109,43 +136,43 @@ columns! { |f, scratch|
         f.row.href;
     Url url: Text, DEFAULT,
         "The URL that a browser would request, with its fragment.",
-        f.url.map(Url::as_str);
+        => briefs.urls(out);
     Normalized normalized: Text, DEFAULT | NORMALIZED,
         "The key for joins and de-duplication.",
         f.normalized;
     Scheme scheme: Text, DEFAULT | REPEATS,
         "The scheme, in lower case.",
-        f.url.map(Url::scheme);
+        => briefs.parts::<8>(out, Brief::scheme);
     Host host: Text, DEFAULT | REPEATS,
         "The host, in lower-case ASCII; IPv6 in brackets.",
-        f.host;
+        => briefs.parts::<32>(out, Brief::host);
     Port port: Int32, DEFAULT | REPEATS,
         "The port, unless it is the scheme's default.",
         f.url.and_then(Url::port).map(i32::from);
     Domain domain: Text, DEFAULT | REPEATS | DOMAIN,
         "The registrable domain by the ICANN suffixes; null for an IP address.",
-        f.host.and_then(|host| f.domain.domain(host));
+        => briefs.parts::<32>(out, Brief::domain);
     Path path: Text, DEFAULT,
         "The path, as in `url`.",
-        f.url.map(Url::path);
+        => briefs.parts::<128>(out, Brief::path);
     Query query: Text, DEFAULT,
         "The query without `?`; empty for a bare `?`.",
-        f.url.and_then(Url::query);
+        => briefs.parts::<128>(out, Brief::query);
     Fragment fragment: Text, DEFAULT,
         "The fragment without `#`.",
-        f.url.and_then(Url::fragment);
+        => briefs.parts::<32>(out, Brief::fragment);
     RefKind ref_kind: Text, DEFAULT | REPEATS,
         "How the reference is written.",
-        f.kind.map(RefKind::name);
+        => names!(briefs.kind: RefKind, out);
     Scope scope: Text, DEFAULT | REPEATS | SCOPE,
         "Whether the link stays on its page's host or site.",
-        f.scope.map(Scope::name);
+        => names!(briefs.scope: Scope, out);
     Warnings warnings: TextList, DEFAULT | REPEATS,
         "What is suspect about the link; empty when all is well.",
         Some(f.warnings.iter().map(Warning::name));
     Robots robots: Text, DEFAULT | REPEATS,
         "The robots.txt verdict for the first agent.",
-        f.judgement.map(|judged| judged.verdict.name());
+        => names!(briefs.verdict: Verdict, out);
     RobotsLine robots_line: Int32, DEFAULT | REPEATS,
         "The line of the deciding rule.",
         f.judgement.and_then(|judged| i32::try_from(judged.line?).ok());
@@ -160,7 +187,7 @@ columns! { |f, scratch|
         f.row.page_status;
     Error error: Text, DEFAULT | REPEATS,
         "Why `url` is null.",
-        f.error.map(UrlError::name);
+        => names!(briefs.error: UrlError, out);
     BaseUrl base_url: Text, REPEATS,
         "The base that the link was resolved against.",
         f.base.map(Url::as_str);
@@ -175,16 +202,16 @@ columns! { |f, scratch|
         f.url.and_then(Url::password);
     Subdomain subdomain: Text, REPEATS | DOMAIN,
         "The labels left of `domain`.",
-        f.host.and_then(|host| f.domain.subdomain(host));
+        f.host().and_then(|host| f.domain.subdomain(host));
     Suffix suffix: Text, REPEATS | DOMAIN,
         "The host's ICANN suffix, such as `co.uk`.",
-        f.host.and_then(|host| f.domain.suffix(host));
+        f.host().and_then(|host| f.domain.suffix(host));
     Tld tld: Text, REPEATS | DOMAIN,
         "The host's last label.",
-        f.host.and_then(|host| f.domain.tld(host));
+        f.host().and_then(|host| f.domain.tld(host));
     PrivateDomain private_domain: Text, REPEATS | DOMAIN,
         "The registrable domain by the whole suffix list, such as `me.github.io`.",
-        f.host.and_then(|host| f.domain.private_domain(host));
+        f.host().and_then(|host| f.domain.private_domain(host));
     HostUnicode host_unicode: Text, REPEATS,
         "The host, for display.",
         f.url.and_then(Url::host_unicode);
@@ -271,7 +298,7 @@ columns! { |f, scratch|
         f.url.map(|url| written(scratch, |out| surt(url, out)));
     UrlHostName url_host_name: Text, CC | REPEATS,
         "As `host`.",
-        f.host;
+        f.host();
     UrlHostTld url_host_tld: Text, CC | REPEATS,
         "The last label of the host; null for an IP address.",
         label_from_end(f, 0);

@@ -15,8 +15,8 @@ use super::builder::{ColumnBuilder, Nulls, with_slack};
 
 #[derive(Default)]
 pub(super) struct Text {
-    /// Only whole strings are added. A batch ends long before this reaches 2 GiB.
-    values: String,
+    /// Only whole strings and ASCII are added. A batch ends long before this reaches 2 GiB.
+    values: Vec<u8>,
     /// Where each row starts in `values`, with the sign bit set if it is null.
     starts: Vec<i32>,
 }
@@ -27,13 +27,72 @@ impl Text {
         let null_bit = if value.is_some() { 0 } else { i32::MIN };
         self.starts.push(self.values.len() as i32 | null_bit);
         if let Some(value) = value {
-            self.values.push_str(value.as_ref());
+            self.values.extend_from_slice(value.as_ref().as_bytes());
         }
+    }
+
+    /// Makes the rows these pieces of `ascii`, each a start and a length.
+    ///
+    /// One of up to `USUAL` bytes is copied with what follows it, which the next overwrites: a
+    /// fixed size needs no call, and no branch on the length.
+    #[inline(never)]
+    pub fn gather<const USUAL: usize>(
+        &mut self,
+        ascii: &[u8],
+        pieces: impl Iterator<Item = Option<(u32, u32)>>,
+    ) {
+        self.clear();
+        let Self {
+            mut values,
+            mut starts,
+        } = mem::take(self);
+        starts.extend(pieces.map(|piece| {
+            let end = values.len();
+            let Some((start, length)) = piece.map(|(a, b)| (a as usize, b as usize)) else {
+                return end as i32 | i32::MIN;
+            };
+            let room = values.spare_capacity_mut().first_chunk_mut::<USUAL>();
+            match (room, ascii.get(start..start + USUAL)) {
+                (Some(room), Some(wide)) if length <= USUAL => {
+                    room.write_copy_of_slice(wide);
+                    // SAFETY: that wrote `USUAL` bytes after `end`, and `length` is no more.
+                    unsafe { values.set_len(end + length) };
+                }
+                _ => values = extended(mem::take(&mut values), &ascii[start..start + length]),
+            }
+            end as i32
+        }));
+        assert!(values.is_ascii(), "URLs and names are ASCII");
+        *self = Self { values, starts };
+    }
+
+    pub fn copy_of(&mut self, other: &Self) {
+        self.values.clone_from(&other.values);
+        self.starts.clone_from(&other.starts);
+    }
+
+    pub fn clear(&mut self) {
+        self.values.clear();
+        self.starts.clear();
+    }
+
+    /// The text of all rows.
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        &self.values
     }
 
     pub fn len(&self) -> usize {
         self.starts.len()
     }
+}
+
+/// Kept apart, or the compiler would merge both copies into one call; and by value, so that the
+/// caller can hold `values` in registers.
+#[inline(never)]
+fn extended(mut values: Vec<u8>, more: &[u8]) -> Vec<u8> {
+    values.extend_from_slice(more);
+    values
 }
 
 impl ColumnBuilder for Text {
@@ -46,15 +105,16 @@ impl ColumnBuilder for Text {
     }
 
     fn finish(&mut self) -> ArrayRef {
-        let room = String::with_capacity(with_slack(self.values.len()));
-        let values = mem::replace(&mut self.values, room).into_bytes();
+        let room = Vec::with_capacity(with_slack(self.values.len()));
+        let values = mem::replace(&mut self.values, room);
         let room = Vec::with_capacity(with_slack(self.starts.len()));
         let mut offsets = mem::replace(&mut self.starts, room);
         let mut nulls = Nulls::from_iter(offsets.iter().map(|&start| start >= 0));
         offsets.iter_mut().for_each(|start| *start &= i32::MAX);
         offsets.push(i32::try_from(values.len()).expect("a batch is far below 2 GiB"));
-        // SAFETY: each offset was the length of `values`, a `String` that only grew and that fits
-        // an `i32`, so they ascend and lie between characters. `nulls` has an entry for each row.
+        // SAFETY: each offset was the length of `values`, which only grew, by whole strings or
+        // ASCII, and fits an `i32`. So they ascend and lie between characters. `nulls` has an entry
+        // for each row.
         Arc::new(unsafe {
             let offsets = OffsetBuffer::new_unchecked(offsets.into());
             StringArray::new_unchecked(offsets, values.into(), nulls.finish())

@@ -9,6 +9,7 @@ use super::{Chunk, Chunks, Input, InputOptions, RecordSink};
 use crate::{
     error::{Error, Result},
     size::show_size,
+    text::BYTE_ORDER_MARK,
 };
 
 /// How much of a line that is too long is kept, to show in the rejects.
@@ -31,70 +32,116 @@ pub(crate) struct LineChunk {
 }
 
 impl LineChunk {
-    /// Calls `each` with the number and text of every line that is not blank, without its
-    /// ending; or with its bytes if they are not UTF-8. Rejects those that are too long.
+    pub fn lines(&self) -> LineCursor<'_> {
+        LineCursor {
+            chunk: self,
+            text: simdutf8::basic::from_utf8(&self.bytes).ok(),
+            start: 0,
+            number: self.first_line,
+        }
+    }
+
+    /// Calls `each` with what [`LineCursor::next_line`] gives.
     #[inline]
     pub fn for_each_line<'a>(
         &'a self,
         sink: &mut dyn RecordSink,
         mut each: impl FnMut(u64, Result<&'a str, &'a [u8]>, &mut dyn RecordSink) -> Result<()>,
     ) -> Result<()> {
-        let whole = simdutf8::basic::from_utf8(&self.bytes).ok();
-        self.for_each_span(sink, |number, start, end, sink| {
-            let line = match whole {
-                Some(text) => text.get(start..end),
-                None => simdutf8::basic::from_utf8(&self.bytes[start..end]).ok(),
-            };
-            each(number, line.ok_or_else(|| &self.bytes[start..end]), sink)
-        })
+        let mut lines = self.lines();
+        while let Some((number, line)) = lines.next_line(sink) {
+            each(number, line, sink)?;
+        }
+        Ok(())
     }
 
-    /// As [`for_each_line`](Self::for_each_line), but also rejects lines that are not UTF-8.
+    /// Calls `each` with what [`LineCursor::next_text`] gives.
     #[inline]
     pub fn for_each_text<'a>(
         &'a self,
         sink: &mut dyn RecordSink,
         mut each: impl FnMut(u64, &'a str, &mut dyn RecordSink) -> Result<()>,
     ) -> Result<()> {
-        self.for_each_line(sink, |number, line, sink| match line {
-            Ok(line) => each(number, line, sink),
-            Err(bytes) => {
-                sink.reject(number, &NOT_UTF8, bytes);
-                Ok(())
-            }
-        })
+        let mut lines = self.lines();
+        while let Some((number, line)) = lines.next_text(sink) {
+            each(number, line, sink)?;
+        }
+        Ok(())
     }
+}
 
-    #[inline]
-    fn for_each_span(
-        &self,
-        sink: &mut dyn RecordSink,
-        mut each: impl FnMut(u64, usize, usize, &mut dyn RecordSink) -> Result<()>,
-    ) -> Result<()> {
-        let bytes = &self.bytes[..];
-        let mut next = 0;
-        for (number, newline) in
-            (self.first_line..).zip(memchr_iter(b'\n', bytes).chain([bytes.len()]))
-        {
-            let (mut start, mut end) = (next, newline);
-            next = newline + 1;
+/// The lines of a chunk that are yet to be read.
+pub(crate) struct LineCursor<'a> {
+    chunk: &'a LineChunk,
+    /// The chunk's bytes, if all are UTF-8.
+    text: Option<&'a str>,
+    /// Where the next line starts, and its number.
+    start: usize,
+    number: u64,
+}
+
+impl<'a> LineCursor<'a> {
+    /// The number and text of the next line that is not blank, without its ending; or its bytes
+    /// if they are not UTF-8. Rejects those that are too long.
+    #[inline(always)]
+    fn next_line(&mut self, sink: &mut dyn RecordSink) -> Option<(u64, Result<&'a str, &'a [u8]>)> {
+        let LineChunk {
+            ref bytes,
+            max_record,
+            cut_short,
+            ..
+        } = *self.chunk;
+        loop {
+            let (number, mut start) = (self.number, self.start);
+            let newline = memchr(b'\n', bytes.get(start..)?).map_or(bytes.len(), |at| start + at);
+            (self.number, self.start) = (number + 1, newline + 1);
+            let mut end = newline;
             while end > start && bytes[end - 1] == b'\r' {
                 end -= 1;
             }
             // Files that were joined with `cat` have a byte order mark at each seam.
-            if bytes[start..end].starts_with(b"\xef\xbb\xbf") {
-                start += 3;
+            if bytes[start..end].starts_with(BYTE_ORDER_MARK) {
+                start += BYTE_ORDER_MARK.len();
             }
             let line = &bytes[start..end];
             // Only one carriage return is free: the framer cannot wait to see where a run ends.
             let length = newline - start - usize::from(end < newline);
-            if self.cut_short || length as u64 > self.max_record {
-                sink.reject(number, &too_long(self.max_record), line);
+            if cut_short || length as u64 > max_record {
+                sink.reject(number, &too_long(max_record), line);
             } else if !line.iter().all(u8::is_ascii_whitespace) {
-                each(number, start, end, sink)?;
+                let text = match self.text {
+                    Some(text) => text.get(start..end),
+                    None => simdutf8::basic::from_utf8(line).ok(),
+                };
+                return Some((number, text.ok_or(line)));
             }
         }
-        Ok(())
+    }
+
+    /// As [`next_line`](Self::next_line), but also rejects lines that are not UTF-8.
+    #[inline(always)]
+    pub fn next_text(&mut self, sink: &mut dyn RecordSink) -> Option<(u64, &'a str)> {
+        loop {
+            match self.next_line(sink)? {
+                (number, Ok(text)) => return Some((number, text)),
+                (number, Err(bytes)) => sink.reject(number, &NOT_UTF8, bytes),
+            }
+        }
+    }
+
+    /// Takes the next line, and gives its number, if `read` finds that its record ends where the
+    /// line does. `read` is shown all that is left, and must not pass a line feed.
+    #[inline(always)]
+    pub fn take_if(&mut self, read: impl FnOnce(&'a str) -> Option<usize>) -> Option<u64> {
+        let rest = self.text?.get(self.start..)?;
+        let length = read(rest).filter(|&length| length as u64 <= self.chunk.max_record)?;
+        self.start += match rest.as_bytes().get(length..)? {
+            [b'\n', ..] => length + 1,
+            [b'\r', b'\n', ..] => length + 2,
+            _ => return None,
+        };
+        self.number += 1;
+        Some(self.number - 1)
     }
 }
 

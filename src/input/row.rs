@@ -68,6 +68,10 @@ pub(crate) struct Earlier<'a> {
 /// Takes what a chunk holds. Each record ends in exactly one of `used`, `skipped` and `reject`.
 pub(crate) trait RecordSink {
     fn row(&mut self, row: &Row<'_>);
+    /// As `row`, for one that has the `page`, `base` and `encoding` of the row before it.
+    fn row_of_same_page(&mut self, row: &Row<'_>) {
+        self.row(row);
+    }
     /// A record has made its rows, at least one.
     fn used(&mut self);
     /// A sound record that makes no row.

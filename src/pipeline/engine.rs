@@ -21,8 +21,8 @@ pub(super) const NORMALIZE_KEY: &str = "crawlsift.normalize";
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Needs {
     pub normalized: bool,
+    /// The domain or the scope.
     pub domain: bool,
-    pub scope: bool,
     pub bot: bool,
     pub disallowed_for: bool,
 }
@@ -133,7 +133,6 @@ impl Engine {
         Needs {
             normalized: self.selection.needs_normalized(),
             domain: scope || self.selection.needs_domain(),
-            scope,
             bot: is_auto
                 || self.selection.has(Column::Bot)
                 || only.iter().any(|only| only.needs_bot()),

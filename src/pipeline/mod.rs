@@ -25,6 +25,7 @@ pub(crate) mod rules;
 mod run;
 mod schedule;
 mod settings;
+mod sites;
 mod summary;
 mod tally;
 mod unit;

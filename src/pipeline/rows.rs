@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Tally, engine::Needs, filter::Only, redaction};
+use super::{Engine, Tally, engine::Needs, filter::Only, redaction, sites::Sites};
 use crate::{
     columns::{BatchBuilder, Facts},
     input::{Earlier, Row, Value},
     robots::{Crawler, Judge, find_crawler},
-    url::{Domains, Normalizer, RefKind, Resolver, Url, UrlError, Warning, Warnings},
+    url::{Normalizer, RefKind, Resolver, Url, UrlError, Warning, Warnings},
 };
 
 /// A worker's state for making rows. Its caches last from chunk to chunk.
@@ -20,7 +20,7 @@ pub(super) struct RowMaker {
     redacts: bool,
     normalizer: Normalizer,
     resolver: Resolver,
-    domains: Domains,
+    sites: Sites,
     judge: Option<Judge>,
     url: Url,
     normalized: String,
@@ -47,7 +47,7 @@ impl RowMaker {
             redacts: engine.settings.rows.redact_credentials,
             normalizer: engine.normalizer.clone(),
             resolver: Resolver::new(engine.input.assume_scheme.as_deref()),
-            domains: Domains::default(),
+            sites: Sites::new(engine.needs().domain),
             judge: engine
                 .policy
                 .as_ref()
@@ -59,14 +59,19 @@ impl RowMaker {
         }
     }
 
-    /// Adds `row` to the batch, unless it is filtered out. Gives the length of its URL and page.
+    /// Moves to the page of `row`.
     #[inline]
+    pub fn set_page(&mut self, row: &Row<'_>) {
+        let page = row.page.or(self.default_page.as_deref());
+        if self.resolver.set_page(page, row.base, row.encoding) {
+            self.sites.forget();
+        }
+    }
+
+    /// Adds `row`, whose page has been set, to the batch unless it is filtered out. Gives the
+    /// length of its URL and page.
+    #[inline(always)]
     pub fn make(&mut self, row: &Row<'_>, source: &str, tally: &mut Tally) -> usize {
-        self.resolver.set_page(
-            row.page.or(self.default_page.as_deref()),
-            row.base,
-            row.encoding,
-        );
         let Outcome {
             kind,
             warnings,
@@ -84,23 +89,21 @@ impl RowMaker {
         let url = error.is_none().then_some(&self.url);
         let (page, page_url) = (self.resolver.page(), self.resolver.page_url());
 
-        let judgement = url.zip(self.judge.as_mut()).and_then(|(url, judge)| {
-            if self.needs.disallowed_for {
-                self.disallowed_for.clear();
-                judge.disallowed_for(url, page, page_url.is_some(), crawler, &mut |agent| {
-                    self.disallowed_for.push(agent.into())
-                });
+        let (mut domain, mut scope, mut judgement) = Default::default();
+        if let Some(url) = url {
+            let site = self.sites.of(url, page);
+            (domain, scope) = (site.domain, site.scope);
+            if let Some(judge) = &mut self.judge {
+                let has_page = page_url.is_some();
+                if self.needs.disallowed_for {
+                    self.disallowed_for.clear();
+                    judge.disallowed_for(url, page, has_page, crawler, &mut |agent| {
+                        self.disallowed_for.push(agent.into())
+                    });
+                }
+                judgement = judge.judge_by(&mut site.rules, url, page, has_page, crawler);
             }
-            judge.judge(url, page, page_url.is_some(), crawler)
-        });
-        let domain = url
-            .filter(|_| self.needs.domain)
-            .map(|url| self.domains.of(url))
-            .unwrap_or_default();
-        let scope = url
-            .zip(page)
-            .filter(|_| self.needs.scope)
-            .and_then(|(url, page)| self.domains.scope(url, domain, page));
+        }
         let earlier_place = row
             .earlier
             .and_then(|earlier| earlier.source.zip(earlier.line));
@@ -112,10 +115,12 @@ impl RowMaker {
             page_url,
             base: self.resolver.base(),
             url,
-            normalized: url
-                .filter(|_| self.needs.normalized)
-                .map(|url| self.normalizer.normalize(url, &mut self.normalized)),
-            host: url.and_then(Url::host),
+            normalized: match url {
+                Some(url) if self.needs.normalized => {
+                    Some(self.normalizer.normalize(url, &mut self.normalized))
+                }
+                _ => None,
+            },
             domain,
             kind,
             scope,
@@ -143,7 +148,7 @@ impl RowMaker {
         url.map_or(0, |url| url.as_str().len()) + page_url.map_or(0, str::len)
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, href: Option<&str>) -> Outcome {
         let Some(href) = href else {
             return Outcome {

@@ -144,6 +144,12 @@ impl Sink<'_, '_> {
 
 impl RecordSink for Sink<'_, '_> {
     fn row(&mut self, row: &Row<'_>) {
+        self.worker.rows.set_page(row);
+        self.row_of_same_page(row);
+    }
+
+    #[inline(never)]
+    fn row_of_same_page(&mut self, row: &Row<'_>) {
         if self.failure.is_none() {
             let resolved = self
                 .worker

@@ -9,7 +9,7 @@ use super::{
     crawlers::CRAWLERS,
     matcher::{Matcher, Scratch, is_exempt},
     policy::Asked,
-    store::{BodyId, Origin, OriginId, Outcome},
+    store::{BodyId, Origin, Outcome},
 };
 use crate::url::Url;
 
@@ -59,11 +59,13 @@ impl<'a> Judgement<'a> {
     }
 }
 
+/// Which rules speak for one origin on one page. A [`Judge`] fills it in when it first needs them.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct OriginRules(Option<Outcome>);
+
 #[derive(Debug)]
 pub(crate) struct Judge {
     policy: Arc<Policy>,
-    /// Links come page by page, so the next origin is mostly the last one.
-    last_origin: Option<OriginId>,
     overflow: Overflow,
     scratch: Scratch,
 }
@@ -72,7 +74,6 @@ impl Judge {
     pub(crate) fn new(policy: Arc<Policy>) -> Self {
         Self {
             policy,
-            last_origin: None,
             overflow: Overflow::default(),
             scratch: Scratch::default(),
         }
@@ -80,7 +81,6 @@ impl Judge {
 
     /// The verdict for the first agent. `None` if `url` is not http(s), or if the agent is `auto`
     /// and there is no `bot`. `has_page` is true even if the row's page is invalid.
-    #[inline]
     pub(crate) fn judge(
         &mut self,
         url: &Url,
@@ -88,9 +88,24 @@ impl Judge {
         has_page: bool,
         bot: Option<&'static Crawler>,
     ) -> Option<Judgement<'_>> {
+        self.judge_by(&mut OriginRules::default(), url, page, has_page, bot)
+    }
+
+    /// As [`judge`](Self::judge). `rules` are new, or have served only this origin and page.
+    #[inline(always)]
+    pub(crate) fn judge_by(
+        &mut self,
+        rules: &mut OriginRules,
+        url: &Url,
+        page: Option<&Url>,
+        has_page: bool,
+        bot: Option<&'static Crawler>,
+    ) -> Option<Judgement<'_>> {
         let reader = reader_of(self.policy.asked[0], bot)?;
-        let outcome = self.outcome(Origin::of(url)?, page, has_page);
-        Some(self.judge_as(reader, outcome, url))
+        if rules.0.is_none() {
+            rules.0 = self.outcome(url, page, has_page);
+        }
+        Some(self.judge_as(reader, rules.0?, url))
     }
 
     /// Calls `each` with the name of every agent that may not fetch `url`.
@@ -102,10 +117,9 @@ impl Judge {
         bot: Option<&'static Crawler>,
         each: &mut dyn FnMut(&str),
     ) {
-        let Some(origin) = Origin::of(url) else {
+        let Some(outcome) = self.outcome(url, page, has_page) else {
             return;
         };
-        let outcome = self.outcome(origin, page, has_page);
         for index in 0..self.policy.asked.len() {
             if let Some(reader) = reader_of(self.policy.asked[index], bot)
                 && self.judge_as(reader, outcome, url).verdict == Verdict::Disallowed
@@ -115,30 +129,25 @@ impl Judge {
         }
     }
 
-    #[inline]
-    fn outcome(&mut self, origin: Origin, page: Option<&Url>, has_page: bool) -> Outcome {
-        let store = &*self.policy.store;
-        let mut found = self.last_origin.filter(|&id| store.origins.is(id, origin));
-        if found.is_none()
-            && store.origins.len() > 0
+    /// `None` unless `url` is http(s).
+    fn outcome(&self, url: &Url, page: Option<&Url>, has_page: bool) -> Option<Outcome> {
+        let (store, origin) = (&*self.policy.store, Origin::of(url)?);
+        if store.origins.len() > 0
             && let Some(id) = store.origins.find(origin)
         {
             self.policy.meet_origin(id);
-            (found, self.last_origin) = (Some(id), Some(id));
+            match store.origins.outcome(id) {
+                Outcome::Unresolved => {}
+                outcome => return Some(outcome),
+            }
         }
-        match found.map(|id| store.origins.outcome(id)) {
-            Some(Outcome::Unresolved) | None => {}
-            Some(outcome) => return outcome,
-        }
-        if let Some(lone) = store.lone_for(origin, page, has_page) {
-            self.policy.meet_lone_host(origin.host);
-            return Outcome::Body(lone.body);
-        }
-        let fallback = store.fallback.as_ref();
-        fallback.map_or(Outcome::Unresolved, |file| Outcome::Body(file.body))
+        let lone = store.lone_for(origin, page, has_page);
+        let lone = lone.inspect(|_| self.policy.meet_lone_host(origin.host));
+        let file = lone.or(store.fallback.as_ref());
+        Some(file.map_or(Outcome::Unresolved, |file| Outcome::Body(file.body)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn judge_as(&mut self, reader: usize, outcome: Outcome, url: &Url) -> Judgement<'_> {
         let dialect = self.policy.readers[reader].dialect;
         let target = url.target().as_bytes();

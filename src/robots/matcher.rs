@@ -131,8 +131,15 @@ impl Matcher {
     }
 
     /// The rule that decides `target`, a path with its query, if any matches.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decide(&self, target: &[u8], scratch: &mut Scratch) -> Option<Hit> {
+        Hit::from_score(match self.dialect {
+            Dialect::Google => self.trie.best(target),
+            _ => self.best_as_spelled(target, scratch),
+        })
+    }
+
+    fn best_as_spelled(&self, target: &[u8], scratch: &mut Scratch) -> Score {
         let target = spelling::target(target, self.dialect, &mut scratch.spelled);
         let mut best = self.trie.best(target);
         if !self.dialect.is_google() {
@@ -142,7 +149,7 @@ impl Matcher {
                 best = best.max(trie.best(folded.unwrap_or(target)));
             }
         }
-        Hit::from_score(best)
+        best
     }
 
     pub(super) fn allows(&self, target: &[u8], scratch: &mut Scratch) -> bool {
@@ -169,14 +176,18 @@ impl Matcher {
 }
 
 /// Whether `dialect` allows `target` whatever the rules say.
-#[inline]
+#[inline(always)]
 pub(super) fn is_exempt(target: &[u8], dialect: Dialect) -> bool {
+    !dialect.is_google() && is_robots_txt(target)
+}
+
+fn is_robots_txt(target: &[u8]) -> bool {
     const ROBOTS_TXT: &[u8] = b"/robots.txt";
     let unescaped = spelling::units(target).map(|unit| match unit {
         spelling::Unit::Escaped(b'/') => b'%',
         spelling::Unit::Raw(byte) | spelling::Unit::Escaped(byte) => byte,
     });
-    !dialect.is_google() && unescaped.eq(ROBOTS_TXT.iter().copied())
+    unescaped.eq(ROBOTS_TXT.iter().copied())
 }
 
 /// The length of `/d/` in `/d/index.html`: Google reads an Allow of the one as allowing both.

@@ -26,7 +26,7 @@ mod verdict;
 
 pub(crate) use crawlers::{Crawler, find_crawler};
 pub use dialect::Dialect;
-pub(crate) use judge::{Judge, Judgement};
+pub(crate) use judge::{Judge, Judgement, OriginRules};
 pub(crate) use parse::MAX_BODY;
 pub(crate) use policy::Policy;
 pub use single::Robots;

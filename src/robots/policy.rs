@@ -151,7 +151,7 @@ impl Policy {
     }
 
     /// The shared place for `body` as `reader` compiles it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn slot(&self, reader: usize, body: BodyId) -> &OnceLock<Matcher> {
         let pages = self.readers[reader].compiled.get_or_init(|| {
             let count = self.store.bodies.len().div_ceil(PAGE);

@@ -132,6 +132,8 @@ impl Trie {
             }
             put_tails(&mut out, tails);
         }
+        // So that `find_branch` can read a whole word at any branch.
+        out.extend([0; 8]);
         Self(out[..].into())
     }
 
@@ -159,7 +161,7 @@ impl Trie {
                 best = self.best_tail(tails, rest, present, best);
             }
             let byte = rest.split_off_first();
-            let Some(child) = byte.and_then(|byte| branches.iter().position(|b| b == byte)) else {
+            let Some(child) = byte.and_then(|&byte| find_branch(body, branches.len(), byte)) else {
                 break;
             };
             node = &self.0[u32_at(links, child * OFFSET)..];
@@ -180,6 +182,23 @@ impl Trie {
     pub(super) fn size(&self) -> usize {
         self.0.len()
     }
+}
+
+/// The place of `byte` among the first `count` of `branches`, compared eight at a time.
+#[inline(always)]
+fn find_branch(branches: &[u8], count: usize, byte: u8) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let mut at = 0;
+    while at < count {
+        let differences = u64_at(branches, at) ^ (ONES * u64::from(byte));
+        // A borrow can only mark bytes after the first zero.
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES * 0x80);
+        if zeros != 0 {
+            return Some(at + zeros.trailing_zeros() as usize / 8).filter(|&place| place < count);
+        }
+        at += 8;
+    }
+    None
 }
 
 fn put_tails(out: &mut Vec<u8>, tails: &[Entry]) {

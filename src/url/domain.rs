@@ -1,5 +1,7 @@
 //! Registrable domains and suffixes by the Public Suffix List.
 
+use std::ops::Range;
+
 use psl::Type;
 
 use super::names::{HostType, Scope};
@@ -74,6 +76,12 @@ impl Domain {
     #[inline]
     pub(crate) fn domain(self, host: &str) -> Option<&str> {
         self.part(self.domain, host)
+    }
+
+    /// Where [`domain`](Self::domain) lies in the host; empty if there is none.
+    #[inline]
+    pub(crate) fn range(self) -> Range<u32> {
+        self.domain..self.end
     }
 
     /// The registrable domain by the whole list.

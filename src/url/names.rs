@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// Gives an enum `name`. One that is `listed` also gets `from_name`, and `ALL` in declaration
-/// order, so that `as usize` indexes it.
+/// Gives an enum `name`. One that is `listed` also gets `ALL` in declaration order, so that
+/// `as usize` indexes it; and one that is `read` gets `from_name` as well.
 macro_rules! named {
     ($type:ident { $($variant:ident => $name:literal),+ $(,)? }) => {
         impl $type {
@@ -19,7 +19,12 @@ macro_rules! named {
 
         impl $type {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+        }
+    };
+    (read $type:ident $names:tt) => {
+        named!(listed $type $names);
 
+        impl $type {
             pub(crate) fn from_name(name: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|value| value.name() == name)
             }
@@ -45,7 +50,7 @@ pub enum UrlError {
     TooLong,
 }
 
-named!(listed UrlError {
+named!(read UrlError {
     RelativeWithoutBase => "relative_without_base",
     InvalidHost => "invalid_host",
     InvalidPort => "invalid_port",
@@ -81,7 +86,7 @@ pub(crate) enum RefKind {
     Empty,
 }
 
-named!(listed RefKind {
+named!(read RefKind {
     Absolute => "absolute",
     ProtocolRelative => "protocol_relative",
     RootRelative => "root_relative",
@@ -126,7 +131,7 @@ pub(crate) enum Scope {
     External,
 }
 
-named!(Scope { SameHost => "same_host", SameSite => "same_site", External => "external" });
+named!(listed Scope { SameHost => "same_host", SameSite => "same_site", External => "external" });
 
 /// Something in a link that its author may not have meant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -142,7 +147,7 @@ pub(crate) enum Warning {
     InvalidPage,
 }
 
-named!(listed Warning {
+named!(read Warning {
     Credentials => "credentials",
     ExplicitPort => "explicit_port",
     MissingScheme => "missing_scheme",
@@ -163,10 +168,6 @@ impl Warnings {
         self.0 == 0
     }
 
-    pub(crate) fn contains(self, warning: Warning) -> bool {
-        self.0 & (1 << warning as u16) != 0
-    }
-
     pub(crate) fn insert(&mut self, warning: Warning) {
         self.insert_if(warning, true);
     }
@@ -176,11 +177,14 @@ impl Warnings {
         self.0 |= u16::from(applies) << warning as u16;
     }
 
+    #[inline]
     pub(crate) fn iter(self) -> impl Iterator<Item = Warning> {
-        Warning::ALL
-            .iter()
-            .copied()
-            .filter(move |&warning| self.contains(warning))
+        let mut bits = self.0;
+        std::iter::from_fn(move || {
+            let lowest = Warning::ALL.get(bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(*lowest)
+        })
     }
 
     pub(crate) fn bits(self) -> u16 {

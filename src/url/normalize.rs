@@ -90,7 +90,7 @@ impl Normalizer {
     }
 
     /// The normal form: a slice of `url` where that will do, or else written to `scratch`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn normalize<'a>(&self, url: &'a Url, scratch: &'a mut String) -> &'a str {
         let Layout {
             path_end,
@@ -98,11 +98,7 @@ impl Normalizer {
             may_have_escapes,
             ..
         } = url.layout;
-        let end = if path_end + 1 == query_end {
-            path_end
-        } else {
-            query_end
-        };
+        let end = query_end - u32::from(path_end + 1 == query_end);
         if (self.steps != 0 || !self.dropped.is_empty()) && url.is_http() {
             self.apply_steps(url, scratch);
             return scratch;
@@ -111,13 +107,7 @@ impl Normalizer {
         if !url.has_credentials() && (!may_have_escapes || has_normal_escapes(text)) {
             return text;
         }
-        scratch.clear();
-        if url.has_credentials() {
-            scratch.extend([url.scheme(), "://"]);
-            push_normal_escapes(url.slice(url.layout.host_start, end), scratch);
-        } else {
-            push_normal_escapes(text, scratch);
-        }
+        rewrite(url, end, scratch);
         scratch
     }
 
@@ -218,6 +208,17 @@ impl Normalizer {
             out.extend([if index == 0 { "?" } else { "&" }, param]);
         }
     }
+}
+
+/// Writes `url` up to `end`, with normal escapes and no credentials.
+fn rewrite(url: &Url, end: u32, out: &mut String) {
+    out.clear();
+    let mut start = 0;
+    if url.has_credentials() {
+        out.extend([url.scheme(), "://"]);
+        start = url.layout.host_start;
+    }
+    push_normal_escapes(url.slice(start, end), out);
 }
 
 pub(crate) fn is_unreserved(byte: u8) -> bool {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use super::names::HostType;
 
@@ -53,7 +54,7 @@ impl Scheme {
 
 /// Where the parts of a URL lie. The offsets never decrease from one field to the next.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// The `:` after the scheme.
     pub(super) scheme_end: u32,
     /// Credentials, if any, lie between `scheme://` and here.
@@ -69,6 +70,35 @@ pub(super) struct Layout {
     pub(super) host_type: Option<HostType>,
     /// False only if there is no `%` before the fragment.
     pub(super) may_have_escapes: bool,
+}
+
+/// Each gives the range of that part of [`Url`], if it has one.
+impl Layout {
+    #[inline]
+    pub(crate) fn scheme_range(&self) -> Range<u32> {
+        0..self.scheme_end
+    }
+
+    #[inline]
+    pub(crate) fn host_range(&self) -> Option<Range<u32>> {
+        Some(self.host_start..self.host_end).filter(|host| !host.is_empty())
+    }
+
+    #[inline]
+    pub(crate) fn path_range(&self) -> Range<u32> {
+        self.path_start..self.path_end
+    }
+
+    #[inline]
+    pub(crate) fn query_range(&self) -> Option<Range<u32>> {
+        (self.path_end < self.query_end).then(|| self.path_end + 1..self.query_end)
+    }
+
+    /// In a URL of `length` bytes.
+    #[inline]
+    pub(crate) fn fragment_range(&self, length: u32) -> Option<Range<u32>> {
+        (self.query_end < length).then(|| self.query_end + 1..length)
+    }
 }
 
 /// An absolute URL, serialised as the WHATWG URL Standard prescribes.
@@ -96,7 +126,7 @@ impl Url {
     /// The scheme, in lower case and without its `:`.
     #[inline]
     pub fn scheme(&self) -> &str {
-        self.slice(0, self.layout.scheme_end)
+        self.part(self.layout.scheme_range())
     }
 
     /// The user name, percent-encoded; `None` if it is absent or empty.
@@ -112,7 +142,7 @@ impl Url {
     /// The host in ASCII, an IPv6 address in brackets; `None` if it is absent or empty.
     #[inline]
     pub fn host(&self) -> Option<&str> {
-        non_empty(self.slice(self.layout.host_start, self.layout.host_end))
+        Some(self.part(self.layout.host_range()?))
     }
 
     /// The port; `None` if it is absent or the scheme's default.
@@ -124,24 +154,30 @@ impl Url {
     /// The path, percent-encoded.
     #[inline]
     pub fn path(&self) -> &str {
-        self.slice(self.layout.path_start, self.layout.path_end)
+        self.part(self.layout.path_range())
     }
 
     /// The query without its `?`. A bare `?` gives `Some("")`.
     #[inline]
     pub fn query(&self) -> Option<&str> {
-        let Layout {
-            path_end,
-            query_end,
-            ..
-        } = self.layout;
-        (path_end < query_end).then(|| self.slice(path_end + 1, query_end))
+        Some(self.part(self.layout.query_range()?))
     }
 
     /// The fragment without its `#`. A bare `#` gives `Some("")`.
     #[inline]
     pub fn fragment(&self) -> Option<&str> {
-        self.text.get(self.layout.query_end as usize + 1..)
+        Some(self.part(self.layout.fragment_range(self.end())?))
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// All that comes before the path. URLs with equal heads have the same scheme, host and port.
+    #[inline]
+    pub(crate) fn head(&self) -> &[u8] {
+        &self.text.as_bytes()[..self.layout.path_start as usize]
     }
 
     #[inline]
@@ -230,6 +266,11 @@ impl Url {
         } = self.layout;
         self.has_credentials()
             .then(|| self.slice(scheme_end + 3, host_start - 1))
+    }
+
+    #[inline]
+    fn part(&self, range: Range<u32>) -> &str {
+        self.slice(range.start, range.end)
     }
 
     #[inline]

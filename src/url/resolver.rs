@@ -112,6 +112,7 @@ impl Resolver {
     }
 
     /// Writes the link's URL to `out`, reusing its buffer.
+    #[inline]
     pub(crate) fn resolve(&mut self, href: &str, out: &mut Url) -> Resolution {
         let mut found = match self.base() {
             Some(base) => parse(self.scanner, href, Some(base), self.encoding, out),

@@ -21,10 +21,13 @@ pub(super) struct Masks {
     pub(super) percent: u32,
     pub(super) question: u32,
     pub(super) hash: u32,
+    /// Plain, and none of the last three.
+    pub(super) ordinary: u32,
 }
 
 pub(super) const PLAIN: u8 = 1;
 pub(super) const HOST: u8 = 2;
+pub(super) const ORDINARY: u8 = 1 << 7;
 
 /// For each byte, a bit for each field of `Masks`, in their order.
 pub(super) const CLASSES: [u8; 256] = {
@@ -34,15 +37,15 @@ pub(super) const CLASSES: [u8; 256] = {
         let escaped =
             PATH.contains(byte) || SPECIAL_QUERY.contains(byte) || FRAGMENT.contains(byte);
         classes[byte as usize] = match byte {
-            b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' => PLAIN | HOST,
-            b'/' => PLAIN | 1 << 2,
-            b'.' => PLAIN | HOST | 1 << 3,
+            b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' => PLAIN | HOST | ORDINARY,
+            b'/' => PLAIN | 1 << 2 | ORDINARY,
+            b'.' => PLAIN | HOST | 1 << 3 | ORDINARY,
             b'%' => PLAIN | 1 << 4,
             b'?' => PLAIN | 1 << 5,
             b'#' => PLAIN | 1 << 6,
             b'\\' => 0,
             _ if escaped => 0,
-            _ => PLAIN,
+            _ => PLAIN | ORDINARY,
         };
         byte += 1;
     }
@@ -52,7 +55,7 @@ pub(super) const CLASSES: [u8; 256] = {
 /// What the scan learnt of a reference that can be copied as it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Scan {
-    /// The `host` and `dot` masks of the first 64 bytes.
+    /// The `host` and `dot` masks of the first two windows.
     pub(super) host: u64,
     pub(super) dot: u64,
     /// The first `?` or `#`, or the end.
@@ -97,42 +100,52 @@ fn scan_portable(reference: &[u8]) -> Option<Scan> {
 
 #[inline(always)]
 pub(super) fn scan_with(reference: &[u8], classify: impl Fn(Window) -> Masks) -> Option<Scan> {
-    let length = reference.len() as u32;
-    let mut scan = Scan {
-        host: 0,
-        dot: 0,
-        path_end: length,
-        query_end: length,
-        has_escapes: false,
-    };
     let Some(last) = reference.len().checked_sub(WINDOW) else {
-        scan.add(reference, 0, classify(padded(reference)))?;
-        return Some(scan);
+        return Scan::start(reference, classify(padded(reference)));
     };
+    let mut scan = Scan::start(reference, classify(window(reference, 0)))?;
     // Windows overlap, so that each pair of neighbours lies within one and the last is full.
-    let mut offset = 0;
-    loop {
-        let window = &reference[offset..offset + WINDOW];
-        let words = [
-            word(window, 0),
-            word(window, 8),
-            word(window, 16),
-            word(window, 24),
-        ];
-        scan.add(reference, offset as u32, classify(words))?;
-        if offset == last {
-            return Some(scan);
-        }
+    let mut offset = last.min(WINDOW - 1);
+    let second = classify(window(reference, offset));
+    scan.host |= u64::from(second.host) << offset;
+    scan.dot |= u64::from(second.dot) << offset;
+    scan.add(reference, offset as u32, second, false)?;
+    while offset < last {
         offset = last.min(offset + WINDOW - 1);
+        scan.add(
+            reference,
+            offset as u32,
+            classify(window(reference, offset)),
+            false,
+        )?;
     }
+    Some(scan)
 }
 
 impl Scan {
+    #[inline(always)]
+    fn start(reference: &[u8], masks: Masks) -> Option<Self> {
+        let mut scan = Self {
+            host: masks.host.into(),
+            dot: masks.dot.into(),
+            path_end: reference.len() as u32,
+            query_end: reference.len() as u32,
+            has_escapes: false,
+        };
+        scan.add(reference, 0, masks, true)?;
+        Some(scan)
+    }
+
     /// Takes in the window at `offset`. Seeing a byte twice changes nothing.
     #[inline(always)]
-    fn add(&mut self, reference: &[u8], offset: u32, masks: Masks) -> Option<()> {
-        let segment_starts = masks.slash << 1 | u32::from(offset == 0);
-        if masks.plain != low_bits(reference.len()) as u32 || segment_starts & masks.dot != 0 {
+    fn add(&mut self, reference: &[u8], offset: u32, masks: Masks, is_first: bool) -> Option<()> {
+        let all = low_bits(reference.len().min(WINDOW)) as u32;
+        let segment_starts = masks.slash << 1 | u32::from(is_first);
+        if segment_starts & masks.dot != 0 {
+            return None;
+        } else if masks.ordinary == all {
+            return Some(());
+        } else if masks.plain != all {
             return None;
         }
         let mut escaped_starts = segment_starts & masks.percent;
@@ -153,8 +166,6 @@ impl Scan {
         self.path_end = self.path_end.min(first(masks.question | masks.hash));
         self.query_end = self.query_end.min(first(masks.hash));
         self.has_escapes |= masks.percent != 0;
-        self.host |= u64::from(masks.host).unbounded_shl(offset);
-        self.dot |= u64::from(masks.dot).unbounded_shl(offset);
         Some(())
     }
 }
@@ -171,6 +182,17 @@ pub(super) fn word(bytes: &[u8], at: usize) -> u64 {
     bytes[at..]
         .first_chunk()
         .map_or(0, |&chunk| u64::from_le_bytes(chunk))
+}
+
+#[inline(always)]
+fn window(bytes: &[u8], offset: usize) -> Window {
+    let bytes = &bytes[offset..offset + WINDOW];
+    [
+        word(bytes, 0),
+        word(bytes, 8),
+        word(bytes, 16),
+        word(bytes, 24),
+    ]
 }
 
 /// Up to 32 bytes, then zeros, which belong to no class. Nothing past `bytes` is read.
@@ -194,7 +216,7 @@ fn padded(bytes: &[u8]) -> Window {
 /// Classifies eight bytes at a time in an ordinary register.
 #[inline(always)]
 fn classify(window: Window) -> Masks {
-    let mut masks = [0; 7];
+    let mut masks = [0; 8];
     for (index, word) in window.into_iter().enumerate() {
         let classes = u64::from_le_bytes(word.to_le_bytes().map(|byte| CLASSES[usize::from(byte)]));
         for (class, mask) in masks.iter_mut().enumerate() {
@@ -204,7 +226,7 @@ fn classify(window: Window) -> Masks {
             *mask |= ((bits >> 56) as u32) << (index * 8);
         }
     }
-    let [plain, host, slash, dot, percent, question, hash] = masks;
+    let [plain, host, slash, dot, percent, question, hash, ordinary] = masks;
     Masks {
         plain,
         host,
@@ -213,5 +235,6 @@ fn classify(window: Window) -> Masks {
         percent,
         question,
         hash,
+        ordinary,
     }
 }

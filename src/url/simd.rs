@@ -5,7 +5,7 @@
 
 use std::arch::x86_64::*;
 
-use super::scan::{CLASSES, HOST, Masks, PLAIN, Scan, Window, scan_with};
+use super::scan::{CLASSES, HOST, Masks, ORDINARY, PLAIN, Scan, Window, scan_with};
 
 /// Proof that the processor has AVX2 and BMI: only `detect` makes one.
 #[derive(Debug, Clone, Copy)]
@@ -39,6 +39,7 @@ const fn nibble_table(class: u8) -> Window {
 }
 
 const PLAIN_TABLE: Window = nibble_table(PLAIN);
+const ORDINARY_TABLE: Window = nibble_table(ORDINARY);
 const HOST_TABLE: Window = nibble_table(HOST);
 /// Maps a high nibble to its bit, and that of a byte beyond ASCII to none.
 const BIT_TABLE: Window = [0x8040_2010_0804_0201, 0, 0x8040_2010_0804_0201, 0];
@@ -69,5 +70,6 @@ fn classify(window: Window) -> Masks {
         percent: is(b'%'),
         question: is(b'?'),
         hash: is(b'#'),
+        ordinary: within(ORDINARY_TABLE),
     }
 }

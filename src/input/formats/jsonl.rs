@@ -5,7 +5,8 @@ use std::{borrow::Cow, sync::Arc};
 use crate::{
     error::Result,
     input::{
-        Format, Head, InputOptions, Layout, Record, RecordSink, Value,
+        Format, Head, InputOptions, Layout, LineCursor, LinkField, Record, RecordSink, Row, Value,
+        fill_link,
         json::{Json, Object, ObjectScanner, why_invalid},
         read_lines,
     },
@@ -19,10 +20,11 @@ pub(super) const FORMAT: Format = Format {
     open: |input, options| {
         let shared = Arc::clone(options);
         Ok(read_lines(input, options, move |lines, sink| {
-            let mut records = JsonRecords::new(&shared);
-            lines.for_each_text(sink, |number, line, sink| {
-                records.decode(number, line, sink)
-            })
+            let (mut records, mut lines) = (JsonRecords::new(&shared), lines.lines());
+            while let Some((number, line)) = lines.next_text(sink) {
+                records.decode_before(number, line, Some(&mut lines), sink)?;
+            }
+            Ok(())
         }))
     },
 };
@@ -42,7 +44,7 @@ fn sniff(head: &Head, _: &InputOptions) -> bool {
 /// Makes rows of JSON objects, by the names of their keys.
 pub(crate) struct JsonRecords<'a> {
     options: &'a InputOptions,
-    scanner: ObjectScanner<Result<Layout, String>>,
+    scanner: ObjectScanner<Result<(Layout, Vec<LinkField>), String>>,
 }
 
 impl<'a> JsonRecords<'a> {
@@ -56,22 +58,65 @@ impl<'a> JsonRecords<'a> {
     }
 
     /// Gives `sink` the rows of the object `text`, or rejects it.
-    #[inline]
     pub fn decode(&mut self, line: u64, text: &str, sink: &mut dyn RecordSink) -> Result<()> {
+        self.decode_before(line, text, None, sink)
+    }
+
+    /// As [`decode`](Self::decode), and takes from `following` the further links of its page.
+    fn decode_before(
+        &mut self,
+        line: u64,
+        text: &str,
+        following: Option<&mut LineCursor<'_>>,
+        sink: &mut dyn RecordSink,
+    ) -> Result<()> {
         let object = self.scanner.scan(text, |names| {
             let layout =
                 Layout::new(names, self.options, false).ok_or_else(|| no_url_among(names))?;
             layout.announce(sink);
-            Ok(layout)
+            let link_fields = layout.link_fields(names.len());
+            Ok((layout, link_fields))
         });
-        match object {
-            Some(object) => match object.meaning {
-                Ok(layout) => return layout.emit(&JsonRecord { line, text, object }, sink),
-                Err(reason) => sink.reject(line, reason, text.as_bytes()),
-            },
-            None => sink.reject(line, &why_invalid(text), text.as_bytes()),
+        let Some(object) = object else {
+            sink.reject(line, &why_invalid(text), text.as_bytes());
+            return Ok(());
+        };
+        match object.meaning {
+            Ok((layout, link_fields)) => {
+                let record = JsonRecord { line, text, object };
+                layout.emit_then(&record, sink, |row, sink| {
+                    if let Some(lines) = following {
+                        further_links(&record.object, link_fields, row, lines, sink);
+                    }
+                })
+            }
+            Err(reason) => {
+                sink.reject(line, reason, text.as_bytes());
+                Ok(())
+            }
         }
-        Ok(())
+    }
+}
+
+/// The records of a page's links repeat all that they say of the page. While a line differs from
+/// `first` only in `fields`, the rest is compared and not read again.
+#[inline(never)]
+fn further_links<T>(
+    first: &Object<'_, T>,
+    fields: &[LinkField],
+    first_row: &Row<'_>,
+    lines: &mut LineCursor<'_>,
+    sink: &mut dyn RecordSink,
+) {
+    let mut row = *first_row;
+    while let Some(number) = lines.take_if(|text| {
+        first.variant(text, fields, |role, value| {
+            fill_link(&mut row, role, value).ok()
+        })
+    }) {
+        row.line = number;
+        sink.row_of_same_page(&row);
+        sink.used();
     }
 }
 

@@ -53,8 +53,11 @@ struct Shape<T> {
 }
 
 struct Span {
+    /// The value as written.
     range: Range<usize>,
     kind: Kind,
+    /// What an escaped string says, among the unescaped texts.
+    unescaped: Range<usize>,
 }
 
 /// Scans objects. `T` is what a format works out once for each sequence of keys.
@@ -63,7 +66,7 @@ pub(crate) struct ObjectScanner<T> {
     paths: Vec<String>,
     last: Option<Rc<Shape<T>>>,
     shapes: HashMap<Vec<u8>, Rc<Shape<T>>>,
-    /// The values of the current object. Those of escaped strings point into `unescaped`.
+    /// The values of the current object.
     spans: Vec<Span>,
     unescaped: String,
 }
@@ -74,20 +77,60 @@ pub(crate) struct Object<'a, T> {
     text: &'a str,
     spans: &'a [Span],
     unescaped: &'a str,
+    has_nested: bool,
 }
 
 impl<'a, T> Object<'a, T> {
     #[inline(always)]
     pub fn value(&self, position: usize) -> Value<'a> {
-        let Some(Span { range, kind }) = self.spans.get(position) else {
+        let Some(span) = self.spans.get(position) else {
             return Value::Null;
         };
-        match kind {
-            Kind::Null => Value::Null,
-            Kind::PlainString => Value::Text(&self.text[range.start + 1..range.end - 1]),
-            Kind::EscapedString => Value::Text(&self.unescaped[range.clone()]),
-            Kind::Other => Value::Json(&self.text[range.clone()]),
+        value_in_place(self.text, span.range.clone(), span.kind)
+            .unwrap_or_else(|| Value::Text(&self.unescaped[span.unescaped.clone()]))
+    }
+
+    /// The length of the object that `other` starts with, if that is this one byte for byte but
+    /// for the values of `fields`: ascending positions, each with what `take` is told of its new
+    /// value. `None` also if such a value has an escape or a line feed.
+    #[inline(always)]
+    pub fn variant<'b, F: Copy>(
+        &self,
+        other: &'b str,
+        fields: &[(usize, F)],
+        mut take: impl FnMut(F, Value<'b>) -> Option<()>,
+    ) -> Option<usize> {
+        // A nested field would change with the value that it lies in.
+        if self.has_nested {
+            return None;
         }
+        let (ours, theirs) = (self.text.as_bytes(), other.as_bytes());
+        let skip = |at: usize, same: &[u8]| {
+            (theirs.get(at..)?.starts_with(same)).then_some(at + same.len())
+        };
+        let (mut our_end, mut their_end) = (0, 0);
+        for &(position, field) in fields {
+            let range = &self.spans.get(position)?.range;
+            let start = skip(their_end, ours.get(our_end..range.start)?)?;
+            let (end, kind) = skip_value(theirs, start, 1)?;
+            if kind == Kind::Other && theirs[start..end].contains(&b'\n') {
+                return None;
+            }
+            take(field, value_in_place(other, start..end, kind)?)?;
+            (our_end, their_end) = (range.end, end);
+        }
+        skip(their_end, &ours[our_end..])
+    }
+}
+
+/// `None` for a string with escapes.
+#[inline(always)]
+fn value_in_place(text: &str, range: Range<usize>, kind: Kind) -> Option<Value<'_>> {
+    match kind {
+        Kind::Null => Some(Value::Null),
+        Kind::PlainString => Some(Value::Text(&text[range.start + 1..range.end - 1])),
+        Kind::EscapedString => None,
+        Kind::Other => Some(Value::Json(&text[range])),
     }
 }
 
@@ -127,6 +170,7 @@ impl<T> ObjectScanner<T> {
             self.spans.push(span.unwrap_or(Span {
                 range: 0..0,
                 kind: Kind::Null,
+                unescaped: 0..0,
             }));
         }
         Some(Object {
@@ -134,6 +178,7 @@ impl<T> ObjectScanner<T> {
             text,
             spans: &self.spans,
             unescaped: &self.unescaped,
+            has_nested: !shape.nested.is_empty(),
         })
     }
 
@@ -214,13 +259,16 @@ impl<T> ObjectScanner<T> {
 }
 
 #[inline(always)]
-fn span(text: &str, mut range: Range<usize>, kind: Kind, unescaped: &mut String) -> Span {
+fn span(text: &str, range: Range<usize>, kind: Kind, unescaped: &mut String) -> Span {
+    let start = unescaped.len();
     if kind == Kind::EscapedString {
-        let start = unescaped.len();
         unescape(&text[range.start + 1..range.end - 1], unescaped);
-        range = start..unescaped.len();
     }
-    Span { range, kind }
+    Span {
+        range,
+        kind,
+        unescaped: start..unescaped.len(),
+    }
 }
 
 /// The names that an object offers: its keys, then the `paths` that lead into one of them.

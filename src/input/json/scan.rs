@@ -44,6 +44,7 @@ impl<'a> Json<'a> {
     }
 
     /// What a string says; `None` for any other value.
+    #[inline]
     pub fn string(self) -> Option<Cow<'a, str>> {
         let inner = || &self.text[1..self.text.len() - 1];
         match self.kind {
@@ -191,6 +192,7 @@ fn skip_number(bytes: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// The key that starts at `at`: its end, its kind, and the start of its value.
+#[inline(always)]
 pub(super) fn skip_key(bytes: &[u8], at: usize) -> Option<(usize, Kind, usize)> {
     if bytes.get(at) != Some(&b'"') {
         return None;

@@ -2,7 +2,7 @@
 
 mod rows;
 
-pub(crate) use rows::{Record, fill};
+pub(crate) use rows::{Record, fill, fill_link};
 
 use super::{InputOptions, KeepType, RecordSink, Role, RowsOf, fold, time::DateStyle};
 
@@ -24,6 +24,9 @@ enum Kind {
 
 /// The fields of an earlier output that are carried over, in the order of [`Layout::earlier`].
 const EARLIER: [&str; 6] = ["refkind", "warnings", "error", "bot", "source", "line"];
+
+/// A field that may change from link to link of one page: its position, and its role if it is read.
+pub(crate) type LinkField = (usize, Option<Role>);
 
 /// Where each role stands among a record's fields.
 #[derive(Debug, Clone)]
@@ -214,12 +217,27 @@ impl Layout {
 
     /// Whether [`emit`](Self::emit) may ask for the field at `position`.
     pub fn uses(&self, position: usize) -> bool {
-        self.roles
-            .iter()
-            .chain(&self.earlier)
-            .chain(&self.kept)
-            .chain([&self.day])
-            .any(|at| *at == Some(position))
+        self.uses_of(position) > 0
+    }
+
+    fn uses_of(&self, position: usize) -> usize {
+        let all = self.roles.iter().chain(&self.earlier).chain(&self.kept);
+        all.chain([&self.day])
+            .filter(|at| **at == Some(position))
+            .count()
+    }
+
+    /// Those of the first `count` fields whose only bearing on a row is through [`fill_link`].
+    pub fn link_fields(&self, count: usize) -> Vec<LinkField> {
+        let field = |position| match self.uses_of(position) {
+            0 => Some((position, None)),
+            1 => [Role::Href, Role::Anchor, Role::Rel, Role::Tag]
+                .into_iter()
+                .find(|&role| self.position(role) == Some(position))
+                .map(|role| (position, Some(role))),
+            _ => None,
+        };
+        (0..count).filter_map(field).collect()
     }
 
     /// Tells the summary which fields are taken.

@@ -1,6 +1,6 @@
 //! The rows that a record makes, by its layout.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem};
 
 use super::{Kind, Layout, is_clock};
 use crate::{
@@ -37,7 +37,19 @@ impl Layout {
     /// Gives `sink` the rows of `record`, and accounts for the record.
     #[inline]
     pub fn emit(&self, record: &impl Record, sink: &mut dyn RecordSink) -> Result<()> {
-        match self.make_rows(record, sink) {
+        self.emit_then(record, sink, |_, _| {})
+    }
+
+    /// As [`emit`](Self::emit). If the record is one link of a page, and all its values could be
+    /// read, `then` is given its row.
+    #[inline]
+    pub fn emit_then(
+        &self,
+        record: &impl Record,
+        sink: &mut dyn RecordSink,
+        then: impl FnOnce(&Row<'_>, &mut dyn RecordSink),
+    ) -> Result<()> {
+        match self.make_rows(record, sink, then) {
             Ok(()) => {}
             Err(Failure::Reject(reason)) => sink.reject(record.line(), &reason, &record.text()),
             Err(Failure::Stop(error)) => return Err(error.at_line(record.line())),
@@ -73,7 +85,12 @@ impl Layout {
     }
 
     #[inline]
-    fn make_rows(&self, record: &impl Record, sink: &mut dyn RecordSink) -> Result<(), Failure> {
+    fn make_rows(
+        &self,
+        record: &impl Record,
+        sink: &mut dyn RecordSink,
+        then: impl FnOnce(&Row<'_>, &mut dyn RecordSink),
+    ) -> Result<(), Failure> {
         let value = |at| value_at(record, at);
         let filled = |text: Option<_>| text.filter(|text: &&str| !text.is_empty());
         let url = filled(self.reference(record, Role::Url)?);
@@ -96,17 +113,20 @@ impl Layout {
             kept: &kept,
             ..Row::default()
         };
+        let mut is_all_read = true;
         let time = value_at(record, self.position(Role::Time));
         row.time = match self.dates.read(time) {
             Ok(time) => time,
             Err(_) => self.odd_time(time, value(self.day))?.or_else(|| {
                 sink.unreadable(Role::Time);
+                is_all_read = false;
                 None
             }),
         };
         for &(role, at) in &self.details {
             if fill(&mut row, role, record.value(at)).is_err() {
                 sink.unreadable(role);
+                is_all_read = false;
             }
         }
         match self.kind {
@@ -157,6 +177,9 @@ impl Layout {
         }
         sink.row(&row);
         sink.used();
+        if is_all_read && matches!(self.kind, Kind::Href | Kind::Destination) {
+            then(&row, sink);
+        }
         Ok(())
     }
 }
@@ -203,17 +226,36 @@ pub(crate) fn fill<'a>(row: &mut Row<'a>, role: Role, value: Value<'a>) -> Resul
     Ok(())
 }
 
+/// Reads the value of a [`LinkField`](super::LinkField) into the row of another link of the page.
+#[inline(always)]
+pub(crate) fn fill_link<'a>(
+    row: &mut Row<'a>,
+    role: Option<Role>,
+    value: Value<'a>,
+) -> Result<(), Unreadable> {
+    match (role, value) {
+        (None, _) => {}
+        (Some(Role::Href), Value::Text(href)) => row.href = Some(href),
+        (Some(Role::Href), _) => return Err(Unreadable),
+        (Some(role), _) => fill(row, role, value)?,
+    }
+    Ok(())
+}
+
 fn emit_links(page: &Row<'_>, links: Value<'_>, sink: &mut dyn RecordSink) -> Result<(), String> {
     let mut any = false;
     let mut each = |link: Link<'_>| {
-        any = true;
-        sink.row(&Row {
+        let row = Row {
             href: link.href,
             anchor: link.anchor,
             rel: link.rel,
             tag: link.tag,
             ..*page
-        });
+        };
+        match mem::replace(&mut any, true) {
+            true => sink.row_of_same_page(&row),
+            false => sink.row(&row),
+        }
     };
     match links {
         Value::Null => {}

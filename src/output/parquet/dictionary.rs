@@ -5,24 +5,10 @@ use std::{hash::BuildHasher, sync::LazyLock};
 use foldhash::fast::RandomState;
 use hashbrown::{HashTable, hash_table::Entry};
 
+use crate::text::same_bytes;
+
 /// Shared, so that a value hashed in a worker need not be hashed again by the writer.
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-
-/// Most values of a dictionary are so short that a call to `memcmp` costs more than comparing.
-#[inline(always)]
-pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
-    }
-    a.len() == b.len()
-        && match a.len() {
-            4..8 => same_ends::<4>(a, b),
-            8..=16 => same_ends::<8>(a, b),
-            17..=32 => same_ends::<16>(a, b),
-            _ => a == b,
-        }
-}
 
 #[derive(Default)]
 pub(super) struct Dictionary {
@@ -48,7 +34,7 @@ impl Dictionary {
         } = self;
         let is_value = |&number: &u32| {
             let (_, start, end) = entries[number as usize];
-            same(&bytes[start as usize..end as usize], value)
+            same_bytes(&bytes[start as usize..end as usize], value)
         };
         match numbers.entry(hash, is_value, |&number| entries[number as usize].0) {
             Entry::Occupied(entry) => *entry.get(),
@@ -78,23 +64,5 @@ impl Dictionary {
 
     pub fn size(&self) -> usize {
         self.bytes.len() + self.entries.len() * 24
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::same;
-
-    #[test]
-    fn a_difference_in_any_byte_is_seen() {
-        for length in 0..40 {
-            let value = vec![b'a'; length];
-            assert!(same(&value, &value) && !same(&value, &vec![b'a'; length + 1]));
-            for at in 0..length {
-                let mut other = value.clone();
-                other[at] = b'b';
-                assert!(!same(&value, &other));
-            }
-        }
     }
 }

@@ -8,6 +8,7 @@ mod leaf;
 mod packed;
 mod pages;
 mod runs;
+mod values;
 mod writer;
 
 pub(crate) use pages::Pages;

@@ -1,11 +1,8 @@
 //! Encoding one batch: the part of writing Parquet that runs in parallel.
 
 use arrow::{
-    array::{Array, AsArray, BooleanBufferBuilder, RecordBatch, StringArray},
-    datatypes::{
-        DataType, Float64Type, Int32Type, Int64Type, TimeUnit, TimestampMicrosecondType,
-        ToByteSlice,
-    },
+    array::{Array, AsArray, RecordBatch, StringArray},
+    datatypes::{DataType, Int32Type, Int64Type, TimestampMicrosecondType},
 };
 use bytes::Bytes;
 use parquet::{
@@ -15,9 +12,10 @@ use parquet::{
 };
 
 use super::{
-    dictionary::{Dictionary, same},
+    dictionary::Dictionary,
     leaf::{Leaf, Levels, leaves},
     runs::Runs,
+    values::{for_each_run, write_plain},
 };
 use crate::{
     columns::REPETITIVE,
@@ -120,47 +118,6 @@ impl Pages {
     }
 }
 
-const _: () = assert!(
-    cfg!(target_endian = "little"),
-    "numbers are written as they lie in memory"
-);
-
-/// Calls `each` with the bytes of every value that is there.
-#[inline(always)]
-fn for_each_value<'a>(leaf: &Leaf<'a>, mut each: impl FnMut(&'a [u8])) -> Result<()> {
-    macro_rules! numbers {
-        ($type:ty) => {{
-            let values = leaf.array.as_primitive::<$type>().values();
-            for range in &leaf.present {
-                for value in &values[range.clone()] {
-                    each(value.to_byte_slice());
-                }
-            }
-        }};
-    }
-    match leaf.array.data_type() {
-        DataType::Utf8 => {
-            let text = leaf.array.as_string::<i32>();
-            let (offsets, bytes) = (text.value_offsets(), text.value_data());
-            for range in &leaf.present {
-                for ends in offsets[range.start..=range.end].windows(2) {
-                    each(&bytes[ends[0] as usize..ends[1] as usize]);
-                }
-            }
-        }
-        DataType::Int32 => numbers!(Int32Type),
-        DataType::Int64 => numbers!(Int64Type),
-        DataType::Float64 => numbers!(Float64Type),
-        DataType::Timestamp(TimeUnit::Microsecond, _) => numbers!(TimestampMicrosecondType),
-        other => {
-            return Err(Error::internal(format!(
-                "{other} cannot be written as Parquet"
-            )));
-        }
-    }
-    Ok(())
-}
-
 fn same_text(a: &StringArray, b: &StringArray) -> bool {
     a.value_data() == b.value_data()
         && a.value_offsets() == b.value_offsets()
@@ -170,19 +127,7 @@ fn same_text(a: &StringArray, b: &StringArray) -> bool {
 fn plain(leaf: &Leaf<'_>, codec: Codec, body: &mut Vec<u8>) -> Result<PlainPage> {
     body.clear();
     leaf.levels.write(body);
-    match leaf.array.data_type() {
-        DataType::Boolean => {
-            let mut bits = BooleanBufferBuilder::new(leaf.array.len());
-            leaf.array
-                .as_boolean()
-                .iter()
-                .flatten()
-                .for_each(|truth| bits.append(truth));
-            body.extend_from_slice(bits.as_slice());
-        }
-        DataType::Utf8 => write_texts(leaf, body),
-        _ => for_each_value(leaf, |value| body.extend_from_slice(value))?,
-    }
+    write_plain(leaf, body)?;
     let Levels { count, nulls, .. } = leaf.levels;
     Ok(PlainPage {
         page: data_page(body, count, Encoding::PLAIN, codec)?,
@@ -191,51 +136,11 @@ fn plain(leaf: &Leaf<'_>, codec: Codec, body: &mut Vec<u8>) -> Result<PlainPage>
     })
 }
 
-/// As [`write_text`] for each value. A short one is copied with what follows it, which the next
-/// overwrites: a fixed size needs no call, and no branch on the length.
-fn write_texts(leaf: &Leaf<'_>, out: &mut Vec<u8>) {
-    const WIDE: usize = 128;
-    let text = leaf.array.as_string::<i32>();
-    let (offsets, bytes) = (text.value_offsets(), text.value_data());
-    let length_of_all = (offsets[text.len()] - offsets[0]) as usize;
-    let mut at = out.len();
-    out.resize(at + 4 * text.len() + length_of_all + WIDE, 0);
-    for range in &leaf.present {
-        for ends in offsets[range.start..=range.end].windows(2) {
-            let (rest, length) = (&bytes[ends[0] as usize..], (ends[1] - ends[0]) as usize);
-            let (head, room) = out[at..].split_at_mut(4);
-            head.copy_from_slice(&(length as u32).to_le_bytes());
-            match (room.first_chunk_mut::<WIDE>(), rest.first_chunk()) {
-                (Some(room), Some(wide)) if length <= WIDE => *room = *wide,
-                _ => copy_long(&mut room[..length], &rest[..length]),
-            }
-            at += 4 + length;
-        }
-    }
-    out.truncate(at);
-}
-
-/// Kept apart, or the compiler would merge both copies into one call.
-#[inline(never)]
-fn copy_long(to: &mut [u8], from: &[u8]) {
-    to.copy_from_slice(from);
-}
-
-pub(super) fn write_text(value: &[u8], out: &mut Vec<u8>) {
-    out.extend_from_slice(&(value.len() as u32).to_le_bytes());
-    out.extend_from_slice(value);
-}
-
 fn numbered(leaf: Leaf<'_>) -> Result<Values> {
     let mut dictionary = Dictionary::default();
     let mut numbers = Runs::default();
-    let mut last: &[u8] = &[];
-    for_each_value(&leaf, |value| match numbers.0.last_mut() {
-        Some((_, count)) if same(last, value) => *count += 1,
-        _ => {
-            numbers.0.push((dictionary.number(value), 1));
-            last = value;
-        }
+    for_each_run(&leaf, &mut |value, count| {
+        numbers.push(dictionary.number(value), count)
     })?;
     Ok(Values::Numbered {
         levels: leaf.levels,

@@ -28,8 +28,9 @@ use super::{
     Pages,
     dictionary::Dictionary,
     leaf::Levels,
-    pages::{Encoded, FinishedPage, PlainPage, Values, data_page, finish_page, write_text},
+    pages::{Encoded, FinishedPage, PlainPage, Values, data_page, finish_page},
     runs::{Runs, bit_width},
+    values::write_text,
 };
 use crate::{
     error::{Error, Result},

@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 use super::Outcome;
 use crate::{
     error::{Error, Result},
+    text::same_bytes,
     url::Url,
 };
 
@@ -94,16 +95,11 @@ impl Origins {
     }
 
     #[inline]
-    pub fn is(&self, id: OriginId, origin: Origin) -> bool {
-        self.is_at(id, self.entries[id as usize].host_start, origin)
-    }
-
-    #[inline]
     fn is_at(&self, id: OriginId, host_start: u32, origin: Origin) -> bool {
         let entry = &self.entries[id as usize];
         let host = host_start as usize..host_start as usize + origin.host.len();
         (entry.host_end as usize, entry.port, entry.https) == (host.end, origin.port, origin.https)
-            && self.hosts.as_bytes()[host] == *origin.host.as_bytes()
+            && same_bytes(&self.hosts.as_bytes()[host], origin.host.as_bytes())
     }
 
     #[inline]

@@ -175,7 +175,8 @@ fn host_names_are_told_from_file_names() {
         resolve(Some("http://intranet/"), None, href)
             .1
             .warnings
-            .contains(Warning::MissingScheme)
+            .iter()
+            .any(|warning| warning == Warning::MissingScheme)
     };
     #[rustfmt::skip]
     let hosts = [

@@ -143,7 +143,7 @@ impl Record for Cells<'_> {
         self.line
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, position: usize) -> Value<'_> {
         let Some(Cell { range, quoting }) = self.cells.get(position) else {
             return Value::Null;

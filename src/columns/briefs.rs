@@ -1,0 +1,129 @@
+//! The rows of a batch in short, from which whole columns are made at its end.
+//!
+//! One tight loop for each column takes half the time of adding to all of them row by row.
+
+use std::ops::Range;
+
+use super::{Facts, text::Text};
+use crate::{
+    robots::Verdict,
+    url::{Layout, RefKind, Scope, Url, UrlError},
+};
+
+/// One row.
+pub(super) struct Brief {
+    /// Where the URL starts among the URLs.
+    start: u32,
+    /// 0 if there is no URL.
+    length: u32,
+    layout: Layout,
+    /// Within the host.
+    domain: Range<u32>,
+    pub kind: Option<RefKind>,
+    pub scope: Option<Scope>,
+    pub verdict: Option<Verdict>,
+    pub error: Option<UrlError>,
+}
+
+/// Each gives where that part lies in the URL.
+impl Brief {
+    #[inline(always)]
+    pub fn scheme(&self) -> Option<Range<u32>> {
+        (self.length > 0).then(|| self.layout.scheme_range())
+    }
+
+    #[inline(always)]
+    pub fn host(&self) -> Option<Range<u32>> {
+        self.layout.host_range()
+    }
+
+    #[inline(always)]
+    pub fn domain(&self) -> Option<Range<u32>> {
+        let host = self.host().filter(|_| !self.domain.is_empty())?;
+        Some(host.start + self.domain.start..host.start + self.domain.end)
+    }
+
+    #[inline(always)]
+    pub fn path(&self) -> Option<Range<u32>> {
+        (self.length > 0).then(|| self.layout.path_range())
+    }
+
+    #[inline(always)]
+    pub fn query(&self) -> Option<Range<u32>> {
+        self.layout.query_range()
+    }
+
+    #[inline(always)]
+    pub fn fragment(&self) -> Option<Range<u32>> {
+        self.layout.fragment_range(self.length)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Briefs {
+    urls: Text,
+    rows: Vec<Brief>,
+}
+
+impl Briefs {
+    #[inline(always)]
+    pub fn push(&mut self, facts: &Facts<'_>) {
+        let url = facts.url.map(Url::as_str);
+        self.rows.push(Brief {
+            start: self.urls.bytes().len() as u32,
+            length: url.map_or(0, str::len) as u32,
+            layout: facts.url.map(Url::layout).unwrap_or_default(),
+            domain: facts.domain.range(),
+            kind: facts.kind,
+            scope: facts.scope,
+            verdict: facts.judgement.map(|judged| judged.verdict),
+            error: facts.error,
+        });
+        self.urls.push(url);
+    }
+
+    /// About how many bytes they take, with the columns that will be cut from the URLs.
+    pub fn variable_size(&self) -> usize {
+        2 * self.urls.bytes().len() + size_of_val(&*self.rows)
+    }
+
+    pub fn clear(&mut self) {
+        self.urls.clear();
+        self.rows.clear();
+    }
+
+    pub fn urls(&self, column: &mut Text) {
+        column.copy_of(&self.urls);
+    }
+
+    /// Fills `column` with one part of each URL, which is mostly no longer than `USUAL`.
+    pub fn parts<const USUAL: usize>(
+        &self,
+        column: &mut Text,
+        part: impl Fn(&Brief) -> Option<Range<u32>>,
+    ) {
+        let among_urls = |row: &Brief| {
+            let part = part(row)?;
+            Some((row.start + part.start, part.end - part.start))
+        };
+        column.gather::<USUAL>(self.urls.bytes(), self.rows.iter().map(among_urls));
+    }
+
+    /// Fills `column` with the name of each row's value, given as its index among `names`.
+    pub fn names<'a>(
+        &self,
+        column: &mut Text,
+        names: impl Iterator<Item = &'a str>,
+        index: impl Fn(&Brief) -> Option<usize>,
+    ) {
+        const USUAL: usize = 32;
+        let (mut all, mut places) = (Vec::new(), Vec::new());
+        for name in names {
+            places.push((all.len() as u32, name.len() as u32));
+            all.extend_from_slice(name.as_bytes());
+        }
+        all.extend_from_slice(&[0; USUAL]);
+        let place = |row: &Brief| Some(places[index(row)?]);
+        column.gather::<USUAL>(&all, self.rows.iter().map(place));
+    }
+}
