@@ -2,6 +2,8 @@
 
 #![no_main]
 
+use crawlsift::fuzz::by_ada;
+
 /// For other schemes, docs/urls.md lists known differences from the standard.
 const COMPARED: [&str; 5] = ["http:", "https:", "ftp:", "ws:", "wss:"];
 
@@ -36,20 +38,4 @@ fn is_disputed(character: char) -> bool {
 
 fn is_compared(parts: &Option<[String; 9]>) -> bool {
     parts.as_ref().is_some_and(|it| COMPARED.contains(&&*it[1]))
-}
-
-fn by_ada(page: Option<&str>, link: &str) -> Option<[String; 9]> {
-    let url = ada_url::Url::parse(link, page).ok()?;
-    let parts = [
-        url.href(),
-        url.protocol(),
-        url.username(),
-        url.password(),
-        url.hostname(),
-        url.port(),
-        url.pathname(),
-        url.search(),
-        url.hash(),
-    ];
-    Some(parts.map(str::to_owned))
 }

@@ -127,6 +127,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn gathers_pieces_of_any_length_up_to_the_end_of_their_text() {
+        let ascii = "abcdefghijklmnopqrstuvwxyz";
+        let pieces = (0..=26).flat_map(|start| (0..=27 - start).map(move |length| (start, length)));
+        let pieces =
+            pieces.map(|(start, length)| (start + length <= 26).then_some((start, length)));
+        let cut = |(start, length): (u32, u32)| &ascii[start as usize..][..length as usize];
+        let expected = StringArray::from_iter(pieces.clone().map(|piece| piece.map(cut)));
+        let mut text = Text::default();
+        // The first time, it has no room yet.
+        for _ in 0..2 {
+            text.gather::<8>(ascii.as_bytes(), pieces.clone());
+            assert_eq!(*text.finish(), expected);
+        }
+    }
+
+    #[test]
     fn builds_what_arrow_builds() {
         let mut text = Text::default();
         for rows in [0, 1, 7, 8, 9, 64, 131] {

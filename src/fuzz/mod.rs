@@ -30,6 +30,12 @@ pub fn link(page: Option<&str>, link: &str, steps: u16) -> Option<[String; 9]> {
     Some(url::checks::standard_parts(&resolved))
 }
 
+/// What [`link`] should give, by ada-url.
+#[cfg(feature = "peers")]
+pub fn by_ada(page: Option<&str>, link: &str) -> Option<[String; 9]> {
+    url::checks::parts_by_ada(page, link)
+}
+
 /// Matches, lints and mends `body`. Its last line is also the URL, and the one before the agent.
 pub fn robots(body: &[u8]) {
     let mut lines = body.rsplit(|&byte| byte == b'\n');

@@ -1,16 +1,10 @@
 //! An input that comes in small pieces against the same input whole.
 
-use std::{
-    collections::BTreeSet,
-    fmt::Display,
-    io::{self, Cursor, Read},
-    mem,
-    sync::Arc,
-};
+use std::io::Cursor;
 
 use crate::{
     error::Result,
-    input::{Input, InputOptions, Keep, KeepType, RecordSink, Role, Row, RowsOf, detect},
+    input::{Input, InputOptions, Keep, KeepType, RowsOf, detect, recording::Recording},
 };
 
 /// Reads `data` as whichever of `formats` it looks like, or else as one of them by force.
@@ -28,7 +22,8 @@ pub fn records(data: &[u8], formats: &[&str]) {
         options.log_format = Some(String::from_utf8_lossy(&rest[..end]).into());
         data = &rest[end + 1..];
     }
-    let found = detect(&mut input(data), &options).ok().map(|it| it.name);
+    let mut input = Input::new("-", Cursor::new(data.to_vec()));
+    let found = detect(&mut input, &options).ok().map(|it| it.name);
     let found = found.filter(|name| formats.contains(name));
     let forced = formats[usize::from(format) % formats.len()];
     options.format = Some(found.unwrap_or(forced).into());
@@ -58,83 +53,13 @@ fn options(switches: u8) -> InputOptions {
     options
 }
 
-fn input(data: &[u8]) -> Input {
-    Input::new("-", Cursor::new(data.to_vec()))
-}
-
-fn read(data: &[u8], options: &InputOptions, piece: u64) -> Result<Account> {
-    let options = Arc::new(InputOptions {
-        chunk_size: piece,
+fn read(data: &[u8], options: &InputOptions, chunk_size: u64) -> Result<Recording> {
+    let options = InputOptions {
+        chunk_size,
         ..options.clone()
-    });
-    let mut input = input(data);
-    let format = detect(&mut input, &options)?;
-    input.stream = Box::new(Pieces(input.stream, piece));
-    let mut chunks = (format.open)(input, &options)?;
-    let mut account = Account::default();
-    while let Some(chunk) = chunks.next_chunk()? {
-        chunk.decode(&mut account)?;
-        assert!(!account.has_rows, "a chunk ends inside a record");
-    }
-    Ok(account)
-}
-
-/// Gives at most so many bytes at a time.
-struct Pieces(Box<dyn Read + Send>, u64);
-
-impl Read for Pieces {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&mut self.0).take(self.1).read(buffer)
-    }
-}
-
-/// What a format told its sink, held to the promises of [`RecordSink`] and [`Row`].
-#[derive(Debug, Default, PartialEq)]
-struct Account {
-    events: Vec<String>,
-    warnings: BTreeSet<String>,
-    /// Whether the current record has made rows.
-    has_rows: bool,
-}
-
-impl Account {
-    fn end_record(&mut self, how: String, needs_rows: bool) {
-        assert_eq!(mem::take(&mut self.has_rows), needs_rows, "{how}");
-        self.events.push(how);
-    }
-}
-
-impl RecordSink for Account {
-    fn row(&mut self, row: &Row<'_>) {
-        let of_link = [row.page, row.base, row.anchor, row.rel, row.tag];
-        let of_request = [row.method, row.client, row.user_agent, row.referrer];
-        let texts = [&of_link[..], &of_request, &[row.mime, row.page_mime]];
-        assert!(!texts.concat().contains(&Some("")), "{row:?}");
-        let time = row.time.map(jiff::Timestamp::from_microsecond);
-        assert!(time.is_none_or(|time| time.is_ok()), "{row:?}");
-        self.has_rows = true;
-        self.events.push(format!("{row:?}"));
-    }
-
-    fn used(&mut self) {
-        self.end_record("used".into(), true);
-    }
-
-    fn skipped(&mut self) {
-        self.end_record("skipped".into(), false);
-    }
-
-    fn reject(&mut self, line: u64, reason: &dyn Display, _: &[u8]) {
-        self.end_record(format!("{line} rejected: {reason}"), false);
-    }
-
-    fn unreadable(&mut self, role: Role) {
-        self.events.push(format!("unreadable {}", role.name()));
-    }
-
-    fn took(&mut self, _: Role, _: &str) {}
-
-    fn warn(&mut self, message: &str) {
-        self.warnings.insert(message.into());
-    }
+    };
+    let mut recording = Recording::in_pieces(data, options)?;
+    // Each chunk names the fields that it takes, so this may depend on the cuts.
+    recording.took.clear();
+    Ok(recording)
 }

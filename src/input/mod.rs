@@ -17,6 +17,8 @@ mod layout;
 mod lines;
 mod options;
 mod parquet_file;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod recording;
 mod role;
 mod row;
 mod seekable;

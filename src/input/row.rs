@@ -36,19 +36,50 @@ pub(crate) struct Row<'a> {
     pub kept: &'a [Value<'a>],
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    /// The texts that the row brings to its columns, but for its page and its kept values.
+    #[inline(always)]
+    pub fn texts_mut(&mut self) -> [&mut Option<&'a str>; 11] {
+        // With no `..`, so that a new field cannot be forgotten here.
+        let Self {
+            line: _,
+            page: _,
+            base,
+            href,
+            encoding: _,
+            time: _,
+            status: _,
+            page_status: _,
+            bytes: _,
+            mime,
+            page_mime,
+            anchor,
+            rel,
+            tag,
+            method,
+            client,
+            user_agent,
+            referrer,
+            earlier: _,
+            kept: _,
+        } = self;
+        [
+            base, href, mime, page_mime, anchor, rel, tag, method, client, user_agent, referrer,
+        ]
+    }
+
     /// The bytes of text that the row brings to its columns, but for its page.
-    #[inline]
-    pub fn text_size(&self) -> usize {
-        let of = |text: Option<&str>| text.map_or(0, str::len);
-        let of_link = of(self.href) + of(self.base) + of(self.anchor) + of(self.rel) + of(self.tag);
-        let of_request =
-            of(self.method) + of(self.client) + of(self.user_agent) + of(self.referrer);
+    #[inline(always)]
+    pub fn text_size(mut self) -> usize {
         let kept = self.kept.iter().map(|value| match value {
             Value::Text(text) | Value::Json(text) => text.len(),
             _ => 0,
         });
-        of_link + of_request + of(self.mime) + of(self.page_mime) + kept.sum::<usize>()
+        let mut size = kept.sum();
+        for text in self.texts_mut() {
+            size += text.map_or(0, str::len);
+        }
+        size
     }
 }
 

@@ -1,17 +1,16 @@
 //! For tests: what an input gives, as lines of text, however it is cut into pieces.
 
-use std::{
-    fmt::{Display, Write},
-    io::{self, Cursor, Read},
-    sync::Arc,
-};
+use std::{io::Cursor, sync::Arc};
 
 use clap::Parser;
 
-use super::{Input, InputOptions, RecordSink, Role, Row, open};
+use super::{
+    Input, InputOptions, open,
+    recording::{Fields, Pieces, Recording},
+};
 use crate::error::Result;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Transcript {
     pub format: &'static str,
     /// `LINE [PAGE > ]HREF[ NAME=VALUE...]`, or `LINE rejected`.
@@ -19,68 +18,32 @@ pub(crate) struct Transcript {
     pub warnings: Vec<String>,
 }
 
-impl RecordSink for Transcript {
-    fn row(&mut self, row: &Row<'_>) {
-        let page = row
-            .page
-            .map(|page| format!("{page} > "))
-            .unwrap_or_default();
-        let mut line = format!("{} {page}{}", row.line, row.href.unwrap_or("(null)"));
-        let time = row
-            .time
-            .map(|time| jiff::Timestamp::from_microsecond(time).unwrap().to_string());
-        for (name, value) in [
-            ("base", row.base.map(String::from)),
-            ("anchor", row.anchor.map(String::from)),
-            ("mime", row.mime.map(String::from)),
-            ("status", row.status.map(|status| status.to_string())),
-            ("bytes", row.bytes.map(|bytes| bytes.to_string())),
-            ("time", time),
-            (
-                "kept",
-                (!row.kept.is_empty()).then(|| format!("{:?}", row.kept)),
-            ),
-        ] {
-            if let Some(value) = value {
-                write!(line, " {name}={value}").unwrap();
-            }
+impl From<Recording> for Transcript {
+    fn from(recording: Recording) -> Self {
+        let mut lines: Vec<_> = recording.rows.iter().map(line_of).collect();
+        for (count, (line, _)) in recording.rejects.iter().enumerate() {
+            let rows_before = (recording.rows).partition_point(|row| row.rejects_before <= count);
+            lines.insert(rows_before + count, format!("{line} rejected"));
         }
-        self.lines.push(line);
-    }
-
-    fn used(&mut self) {}
-
-    fn skipped(&mut self) {}
-
-    fn reject(&mut self, line: u64, _: &dyn Display, _: &[u8]) {
-        self.lines.push(format!("{line} rejected"));
-    }
-
-    fn unreadable(&mut self, _: Role) {}
-
-    fn took(&mut self, _: Role, _: &str) {}
-
-    fn warn(&mut self, message: &str) {
-        if !self.warnings.iter().any(|known| known == message) {
-            self.warnings.push(message.into());
+        Self {
+            format: recording.format,
+            lines,
+            warnings: recording.warnings.into_iter().collect(),
         }
     }
 }
 
-/// Gives its bytes in pieces of seeded, random sizes.
-pub(super) struct Pieces<R>(pub R, pub u64);
-
-impl<R: Read> Read for Pieces<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1 = self
-            .1
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        let length = buffer
-            .len()
-            .min(1 + (self.1 >> 33) as usize % (1 << ((self.1 >> 61) * 2)));
-        self.0.read(&mut buffer[..length])
-    }
+fn line_of(row: &Fields) -> String {
+    let page = row.get("page").map(|page| format!("{page} > "));
+    let href = row.get("href").unwrap_or("(null)");
+    let mut line = format!(
+        "{} {}{href}",
+        row.get("line").unwrap(),
+        page.unwrap_or_default()
+    );
+    let details = "base anchor mime status bytes time kept_values".split(' ');
+    line.extend(details.filter_map(|name| Some(format!(" {name}={}", row.get(name)?))));
+    line
 }
 
 /// The options that `arguments`, split at spaces, give.
@@ -100,16 +63,8 @@ pub(super) fn options_of<'a>(arguments: impl Iterator<Item = &'a str>) -> InputO
 /// Reads `bytes` once, as a file called `name`.
 pub(crate) fn read_as(name: &str, bytes: &[u8], options: InputOptions) -> Result<Transcript> {
     let stream = Pieces(Cursor::new(bytes.to_vec()), options.chunk_size);
-    let mut opened = open(Input::new(name, stream), &Arc::new(options))?;
-    let mut transcript = Transcript {
-        format: opened.format.name,
-        ..Transcript::default()
-    };
-    while let Some(chunk) = opened.chunks.next_chunk()? {
-        chunk.decode(&mut transcript)?;
-    }
-    transcript.warnings.sort();
-    Ok(transcript)
+    let opened = open(Input::new(name, stream), &Arc::new(options))?;
+    Recording::of(opened.format.name, opened.chunks).map(Into::into)
 }
 
 /// Reads `bytes` in chunks of several sizes, which must all give the same.

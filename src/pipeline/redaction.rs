@@ -10,36 +10,12 @@ use crate::{
 
 /// Calls `take` with `facts` as they would be had no URL held credentials. The warning stays.
 pub(super) fn without_credentials(facts: &Facts<'_>, take: &mut dyn FnMut(&Facts<'_>)) {
-    let row = facts.row;
-    let texts = [
-        facts.page_url,
-        facts.normalized,
-        row.href,
-        row.mime,
-        row.page_mime,
-        row.anchor,
-        row.rel,
-        row.tag,
-        row.method,
-        row.client,
-        row.user_agent,
-        row.referrer,
-    ]
-    .map(|text| text.map(redact));
-    let [
-        page_url,
-        normalized,
-        href,
-        mime,
-        page_mime,
-        anchor,
-        rel,
-        tag,
-        method,
-        client,
-        user_agent,
-        referrer,
-    ] = texts.each_ref().map(Option::as_deref);
+    let mut row: Row<'_> = *facts.row;
+    let texts = { *facts.row }.texts_mut().map(|text| text.map(redact));
+    for (field, text) in row.texts_mut().into_iter().zip(&texts) {
+        *field = text.as_deref();
+    }
+    let [page_url, normalized] = [facts.page_url, facts.normalized].map(|text| text.map(redact));
     let kept_texts: Vec<_> = row.kept.iter().map(|value| redacted_text(*value)).collect();
     let kept: Vec<_> = (row.kept.iter().zip(&kept_texts))
         .map(|(value, text)| text.as_deref().map_or(*value, Value::Text))
@@ -48,24 +24,11 @@ pub(super) fn without_credentials(facts: &Facts<'_>, take: &mut dyn FnMut(&Facts
         facts.url.and_then(redacted_url),
         facts.base.and_then(redacted_url),
     );
-    let row = Row {
-        href,
-        mime,
-        page_mime,
-        anchor,
-        rel,
-        tag,
-        method,
-        client,
-        user_agent,
-        referrer,
-        kept: &kept,
-        ..*row
-    };
+    row.kept = &kept;
     take(&Facts {
         row: &row,
-        page_url,
-        normalized,
+        page_url: page_url.as_deref(),
+        normalized: normalized.as_deref(),
         url: url.as_deref(),
         base: base.as_deref(),
         ..*facts

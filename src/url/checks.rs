@@ -23,6 +23,24 @@ pub(crate) fn standard_parts(url: &Url) -> [String; 9] {
     ]
 }
 
+/// What [`standard_parts`] should be, by another implementation.
+#[cfg(feature = "peers")]
+pub(crate) fn parts_by_ada(page: Option<&str>, link: &str) -> Option<[String; 9]> {
+    let url = ada_url::Url::parse(link, page).ok()?;
+    let parts = [
+        url.href(),
+        url.protocol(),
+        url.username(),
+        url.password(),
+        url.hostname(),
+        url.port(),
+        url.pathname(),
+        url.search(),
+        url.hash(),
+    ];
+    Some(parts.map(str::to_owned))
+}
+
 fn join(page: Option<&Url>, link: &str) -> Url {
     let mut url = Url::default();
     parse(Scanner::fastest(), link, page, None, &mut url);

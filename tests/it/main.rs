@@ -7,6 +7,7 @@ mod dedup;
 mod explain;
 mod folder;
 mod logs;
+mod neighbours;
 mod nothing_is_lost;
 mod outputs;
 mod promises;

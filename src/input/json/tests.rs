@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use serde_json::{Map, Value as Tree, json};
 
-use super::{Json, ObjectScanner, simd, why_invalid};
-use crate::input::Value;
+use super::{Json, ObjectScanner, for_each_link, links::HELD, simd, why_invalid};
+use crate::input::{Value, fold};
 
 fn trees() -> impl Strategy<Value = Tree> {
     let text = "[a-c\"\\\\/\n\u{1}é😀 ]{0,90}";
@@ -28,10 +28,10 @@ fn objects(values: impl Strategy<Value = Tree>) -> impl Strategy<Value = Tree> {
         .prop_map(|members| Tree::Object(members.into_iter().collect()))
 }
 
-/// An object's text, half of the time with one character replaced.
-fn lines() -> impl Strategy<Value = String> {
+/// A tree's text, half of the time with one character replaced.
+fn damaged(trees: impl Strategy<Value = Tree>) -> impl Strategy<Value = String> {
     let damage = prop::option::of((any::<prop::sample::Index>(), "[\\[\\]{}\",:\\\\0e.\t -]?"));
-    (objects(trees()), any::<bool>(), damage).prop_map(|(tree, pretty, damage)| {
+    (trees, any::<bool>(), damage).prop_map(|(tree, pretty, damage)| {
         let mut text = if pretty {
             format!("{tree:#}")
         } else {
@@ -60,11 +60,51 @@ fn scanned(scanner: &mut ObjectScanner<Vec<String>>, text: &str) -> Option<Map<S
     Some(object.meaning.iter().enumerate().map(member).collect())
 }
 
+fn link_lists() -> impl Strategy<Value = String> {
+    let key = prop::sample::select(vec!["href", "href", "URL", "text", "Anchor Text", "x"]);
+    let object = prop::collection::vec((key, trees()), 0..4).prop_map(Tree::from_iter);
+    let link =
+        ("[a\"é]{0,3}", "[a\n]{0,3}").prop_map(|(href, text)| json!({"text": text, "url": href}));
+    let entry =
+        prop_oneof![4 => link, 4 => "[a/\"]{0,3}".prop_map(Tree::from), 2 => object, 1 => trees()];
+    damaged(prop::collection::vec(entry, 0..4).prop_map(Tree::from))
+}
+
+/// The href and anchor of each link; `None` if the list is refused.
+fn links(text: &str) -> Option<Vec<[Option<String>; 2]>> {
+    let mut found = Vec::new();
+    let outcome = for_each_link(text, &mut |link| {
+        found.push([link.href, link.anchor].map(|text| text.map(String::from)))
+    });
+    assert!(outcome.is_ok() || found.is_empty());
+    outcome.ok().map(|()| found)
+}
+
+fn links_by_serde(text: &str) -> Option<Vec<[Option<String>; 2]>> {
+    let link = |entry: &Tree| {
+        let member = |names: &[&str]| {
+            let members = entry.as_object()?;
+            names
+                .iter()
+                .find_map(|name| members.iter().rfind(|(key, _)| fold(key) == *name))
+        };
+        let href = member(&["href", "url"]).map_or(entry, |(_, href)| href);
+        let anchor = member(&["anchortext", "text"]).and_then(|(_, anchor)| anchor.as_str());
+        let texts = [href.as_str(), anchor.filter(|anchor| !anchor.is_empty())];
+        (href.is_string() || href.is_null()).then(|| texts.map(|text| text.map(String::from)))
+    };
+    serde_json::from_str::<Vec<Tree>>(text)
+        .ok()?
+        .iter()
+        .map(link)
+        .collect()
+}
+
 proptest! {
     #![proptest_config(crate::property::seeded(256))]
 
     #[test]
-    fn objects_read_as_in_serde_json(lines in prop::collection::vec(lines(), 1..6)) {
+    fn objects_read_as_in_serde_json(lines in prop::collection::vec(damaged(objects(trees())), 1..6)) {
         let mut scanner = ObjectScanner::new([]);
         // Twice, since the second time takes the way for known keys.
         for text in lines.iter().flat_map(|text| [text, text]) {
@@ -79,6 +119,11 @@ proptest! {
                 prop_assert_eq!(ours, Some(theirs));
             }
         }
+    }
+
+    #[test]
+    fn links_read_as_in_serde_json(text in link_lists()) {
+        prop_assert_eq!(links(&text), links_by_serde(&text));
     }
 
     #[test]
@@ -129,5 +174,16 @@ fn nesting_stops_at_128() {
             why_invalid(&nested(depth)),
             "JSON is nested more than 128 deep"
         );
+    }
+}
+
+#[test]
+fn a_long_list_gives_all_its_links_or_none() {
+    for count in [HELD - 1, HELD, HELD + 1, HELD + 2] {
+        let text = Tree::from_iter((0..count).map(|n| json!({"href": n.to_string()}))).to_string();
+        assert_eq!(links(&text).unwrap(), links_by_serde(&text).unwrap());
+        for end in [",7]", ",]", "", "]]"] {
+            assert_eq!(links(&text.replace(']', end)), None);
+        }
     }
 }

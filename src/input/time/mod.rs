@@ -51,7 +51,7 @@ fn plain_utc(text: &[u8]) -> Option<i64> {
 
 /// The numbers of `12:34:56`, all read at once.
 #[inline(always)]
-fn three_pairs(text: &[u8; 8], mark: u8) -> Option<[u32; 3]> {
+pub(crate) fn three_pairs(text: &[u8; 8], mark: u8) -> Option<[u32; 3]> {
     let zeros = u64::from_le_bytes([b'0', b'0', mark, b'0', b'0', mark, b'0', b'0']);
     let values = u64::from_le_bytes(*text) ^ zeros;
     // Added to a digit over 9, or to a mark's byte that is not 0, this sets the byte's top bit.

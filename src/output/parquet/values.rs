@@ -139,3 +139,29 @@ fn runs_of_width(mut bytes: &[u8], width: usize, each: Run<'_>) {
         bytes = rest;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow::array::{ArrayRef, StringArray};
+    use proptest::{collection::vec, option::weighted, prelude::*};
+
+    use super::{super::leaf::leaves, for_each_run};
+
+    proptest! {
+        #![proptest_config(crate::property::seeded(300))]
+
+        #[test]
+        fn runs_are_whole_and_hold_every_value(texts in vec(weighted(0.9, "[ab]{0,2}"), 1..40)) {
+            let all = StringArray::from(texts.clone());
+            let column: ArrayRef = Arc::new(all.slice(1, texts.len() - 1));
+            let mut found = Vec::new();
+            let mut each = |value: &[u8], count| found.push((value.to_vec(), count));
+            for_each_run(&leaves(&column).unwrap()[0], &mut each).unwrap();
+            let runs = texts[1..].chunk_by(|a, b| a == b);
+            let runs = runs.filter_map(|run| Some((run[0].clone()?.into_bytes(), run.len())));
+            prop_assert_eq!(found, Vec::from_iter(runs));
+        }
+    }
+}

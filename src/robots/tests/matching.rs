@@ -50,6 +50,19 @@ proptest! {
     }
 }
 
+#[test]
+fn any_number_of_rules_can_part_at_one_byte() {
+    let targets: Vec<[u8; 2]> = (0..=u8::MAX).map(|byte| [b'/', byte]).collect();
+    let targets: Vec<_> = targets.iter().map(|target| &target[..]).collect();
+    for count in [2, 7, 8, 9, 16, 17, 26] {
+        let rules = ('a'..='z')
+            .take(count)
+            .map(|letter| format!("Disallow: /{letter}\n"));
+        let body = format!("User-agent: *\n{}", rules.collect::<String>());
+        checks::compiled_and_plain_agree(body.as_bytes(), "*", &targets);
+    }
+}
+
 /// A matcher that went back over the URL would not finish.
 #[test]
 fn many_wildcards_need_no_backtracking() {

@@ -130,20 +130,7 @@ proptest! {
     #[test]
     fn ada_url_agrees(page in select(PAGES), link in link()) {
         let (url, found) = resolve(Some(page), None, &link);
-        let expected = ada_url::Url::parse(&link, Some(page)).ok().map(|url| {
-            [
-                url.href(),
-                url.protocol(),
-                url.username(),
-                url.password(),
-                url.hostname(),
-                url.port(),
-                url.pathname(),
-                url.search(),
-                url.hash(),
-            ]
-            .map(str::to_owned)
-        });
+        let expected = checks::parts_by_ada(Some(page), &link);
         prop_assert_eq!(
             found.error.is_none().then(|| standard_parts(&url)),
             expected

@@ -5,7 +5,7 @@ use jiff::{fmt::strtime::BrokenDownTime, tz::TimeZone};
 use super::is_digits;
 use crate::input::{
     Value,
-    time::{self, digits, from_civil},
+    time::{self, digits, from_civil, three_pairs},
 };
 
 /// `03/Feb/2025:10:00:00 +0100`.
@@ -13,7 +13,7 @@ use crate::input::{
 pub(super) fn common_log(text: &str) -> Option<i64> {
     const MONTHS: &[u8] = b"JanFebMarAprMayJunJulAugSepOctNovDec";
     let t: &[u8; 26] = text.as_bytes().try_into().ok()?;
-    if [t[2], t[6], t[11], t[14], t[17], t[20]] != *b"//::: " {
+    if [t[2], t[6], t[11], t[20]] != *b"//: " {
         return None;
     }
     let months = MONTHS.as_chunks::<3>().0;
@@ -21,7 +21,7 @@ pub(super) fn common_log(text: &str) -> Option<i64> {
     let two = |at: usize| digits(&t[at..at + 2]);
     let local = from_civil(
         [digits(&t[7..11])?, month as u32 + 1, two(0)?],
-        [two(12)?, two(15)?, two(18)?],
+        three_pairs(t[12..].first_chunk()?, b':')?,
     )?;
     let (hours, minutes) = (two(22)?, two(24)?);
     let offset = i64::from(hours * 60 + minutes) * 60_000_000;

@@ -100,6 +100,9 @@ mod tests {
         let log = b"#Fields: cs-uri-stem x-caf\xe9\n/a 1\n/b 2\n";
         let options = "--format w3c --origin https://example.com --keep x-caf%E9";
         let lines = read(log, options).unwrap().lines;
-        assert!(lines[1].ends_with(r#"kept=[Text("2")]"#), "{lines:?}");
+        assert!(
+            lines[1].ends_with(r#"kept_values=[Text("2")]"#),
+            "{lines:?}"
+        );
     }
 }

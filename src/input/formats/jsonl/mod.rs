@@ -1,5 +1,8 @@
 //! JSON Lines: one object to a line.
 
+#[cfg(test)]
+mod tests;
+
 use std::{borrow::Cow, sync::Arc};
 
 use crate::{

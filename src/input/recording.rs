@@ -1,0 +1,165 @@
+//! For tests and fuzzing: all that a format tells its sink, held to the promises of [`RecordSink`]
+//! and [`Row`].
+
+use std::{
+    collections::BTreeSet,
+    fmt::Display,
+    io::{self, Cursor, Read},
+    mem,
+    sync::Arc,
+};
+
+use super::{Chunks, Input, InputOptions, RecordSink, Role, Row, Value, detect};
+use crate::error::Result;
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Recording {
+    pub format: &'static str,
+    pub rows: Vec<Fields>,
+    pub used: usize,
+    pub skipped: usize,
+    pub rejects: Vec<(u64, String)>,
+    pub unreadable: Vec<Role>,
+    pub took: BTreeSet<(Role, String)>,
+    pub warnings: BTreeSet<String>,
+    /// Whether the current record has made rows.
+    has_rows: bool,
+}
+
+/// One row, as text.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Fields {
+    named: Vec<(&'static str, Option<String>)>,
+    pub rejects_before: usize,
+}
+
+impl Fields {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let found = self.named.iter().find(|(key, _)| *key == name);
+        found.expect("rows have that field").1.as_deref()
+    }
+}
+
+impl Recording {
+    pub fn of(format: &'static str, mut chunks: Box<dyn Chunks>) -> Result<Self> {
+        let mut recording = Self {
+            format,
+            ..Self::default()
+        };
+        while let Some(chunk) = chunks.next_chunk()? {
+            chunk.decode(&mut recording)?;
+            assert!(!recording.has_rows, "a chunk ends inside a record");
+        }
+        Ok(recording)
+    }
+
+    /// Reads `bytes` as they arrive in [`Pieces`].
+    pub fn in_pieces(bytes: &[u8], options: InputOptions) -> Result<Self> {
+        let mut input = Input::new("-", Cursor::new(bytes.to_vec()));
+        let format = detect(&mut input, &options)?;
+        // Only now, since detection hands on the head in one piece.
+        input.stream = Box::new(Pieces(input.stream, options.chunk_size));
+        Self::of(format.name, (format.open)(input, &Arc::new(options))?)
+    }
+
+    fn end_record(&mut self, needs_rows: bool) {
+        assert_eq!(mem::take(&mut self.has_rows), needs_rows);
+    }
+}
+
+impl RecordSink for Recording {
+    fn row(&mut self, row: &Row<'_>) {
+        fn show(value: Option<impl Display>) -> Option<String> {
+            value.map(|value| value.to_string())
+        }
+        let time = row.time.map(jiff::Timestamp::from_microsecond);
+        let kept = row.kept.iter().map(|value| match value {
+            Value::Text(text) | Value::Json(text) => *text,
+            _ => "",
+        });
+        let has_kept = !row.kept.is_empty();
+        let named = vec![
+            ("line", show(Some(row.line))),
+            ("page", show(row.page)),
+            ("href", show(row.href)),
+            ("time", show(time.map(Result::unwrap))),
+            ("status", show(row.status)),
+            ("page_status", show(row.page_status)),
+            ("bytes", show(row.bytes)),
+            ("mime", show(row.mime)),
+            ("page_mime", show(row.page_mime)),
+            ("base", show(row.base)),
+            ("encoding", show(row.encoding.map(|it| it.name()))),
+            ("tag", show(row.tag)),
+            ("anchor", show(row.anchor)),
+            ("rel", show(row.rel)),
+            ("method", show(row.method)),
+            ("client", show(row.client)),
+            ("user_agent", show(row.user_agent)),
+            ("referrer", show(row.referrer)),
+            ("earlier", row.earlier.map(|it| format!("{it:?}"))),
+            ("kept", has_kept.then(|| Vec::from_iter(kept).join(","))),
+            ("kept_values", has_kept.then(|| format!("{:?}", row.kept))),
+        ];
+        for (name, value) in &named {
+            let may_be_empty = matches!(*name, "href" | "kept");
+            assert!(may_be_empty || value.as_deref() != Some(""), "{row:?}");
+        }
+        self.has_rows = true;
+        self.rows.push(Fields {
+            named,
+            rejects_before: self.rejects.len(),
+        });
+    }
+
+    fn row_of_same_page(&mut self, row: &Row<'_>) {
+        self.row(row);
+        let [before, this] = self.rows.last_chunk().expect("a row came before");
+        for name in ["page", "base", "encoding"] {
+            assert_eq!(before.get(name), this.get(name));
+        }
+    }
+
+    fn used(&mut self) {
+        self.end_record(true);
+        self.used += 1;
+    }
+
+    fn skipped(&mut self) {
+        self.end_record(false);
+        self.skipped += 1;
+    }
+
+    fn reject(&mut self, line: u64, reason: &dyn Display, _: &[u8]) {
+        self.end_record(false);
+        self.rejects.push((line, reason.to_string()));
+    }
+
+    fn unreadable(&mut self, role: Role) {
+        self.unreadable.push(role);
+    }
+
+    fn took(&mut self, role: Role, field: &str) {
+        self.took.insert((role, field.into()));
+    }
+
+    fn warn(&mut self, message: &str) {
+        self.warnings.insert(message.into());
+    }
+}
+
+/// Gives its bytes in pieces of seeded, random sizes.
+pub(super) struct Pieces<R>(pub R, pub u64);
+
+impl<R: Read> Read for Pieces<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1 = self
+            .1
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        let length = buffer
+            .len()
+            .min(1 + (self.1 >> 33) as usize % (1 << ((self.1 >> 61) * 2)));
+        self.0.read(&mut buffer[..length])
+    }
+}
