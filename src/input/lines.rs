@@ -1,10 +1,6 @@
 //! Cutting line-delimited input into chunks of whole lines.
 
-use std::{
-    io::{ErrorKind, Read},
-    mem,
-    sync::Arc,
-};
+use std::{io::Read, mem, sync::Arc};
 
 use bytes::Bytes;
 use memchr::{memchr, memchr_iter, memrchr};
@@ -18,9 +14,6 @@ use crate::{
 
 /// How much of a line that is too long is kept, to show in the rejects.
 pub(super) const KEPT_OF_LONG_LINE: usize = 4096;
-
-/// How much is read at once: little enough to be cleared, filled and counted in the cache.
-const READ_SIZE: usize = 128 << 10;
 
 pub(super) const NOT_UTF8: &str = "not UTF-8; name the encoding with --encoding";
 
@@ -158,8 +151,6 @@ pub(crate) struct LineFramer {
     stream: Option<Box<dyn Read + Send>>,
     /// Read but not yet handed out. It starts at the start of line `next_line`.
     pending: Vec<u8>,
-    /// The line feeds in `pending`.
-    pending_lines: usize,
     next_line: u64,
     chunk_size: usize,
     max_record: u64,
@@ -170,7 +161,6 @@ impl LineFramer {
         Self {
             stream: Some(input.stream),
             pending: Vec::new(),
-            pending_lines: 0,
             next_line: input.first_line,
             chunk_size: options.chunk_size.clamp(1, 1 << 26) as usize,
             max_record: options.max_record,
@@ -198,7 +188,7 @@ impl LineFramer {
         }
         let rest = self.pending.split_off(end);
         let bytes = mem::replace(&mut self.pending, rest);
-        let lines = mem::take(&mut self.pending_lines);
+        let lines = memchr_iter(b'\n', &bytes).count();
         Ok(Some(self.hand_out(bytes, lines as u64, false)))
     }
 
@@ -214,25 +204,15 @@ impl LineFramer {
     }
 
     fn read_more(&mut self) -> Result<()> {
-        let mut wanted = self.chunk_size;
-        self.pending.reserve(wanted);
-        let mut filled = self.pending.len();
-        while wanted > 0
-            && let Some(stream) = &mut self.stream
-        {
-            self.pending.resize(filled + wanted.min(READ_SIZE), 0);
-            match stream.read(&mut self.pending[filled..]) {
-                Ok(0) => self.stream = None,
-                Ok(read) => {
-                    self.pending_lines +=
-                        memchr_iter(b'\n', &self.pending[filled..][..read]).count();
-                    (filled, wanted) = (filled + read, wanted - read);
-                }
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(Error::reading(error)),
+        if let Some(stream) = &mut self.stream {
+            self.pending.reserve(self.chunk_size);
+            let read = stream
+                .take(self.chunk_size as u64)
+                .read_to_end(&mut self.pending);
+            if read.map_err(Error::reading)? < self.chunk_size {
+                self.stream = None;
             }
         }
-        self.pending.truncate(filled);
         Ok(())
     }
 
@@ -243,7 +223,6 @@ impl LineFramer {
             self.read_more()?;
             if let Some(newline) = memchr(b'\n', &self.pending) {
                 self.pending.drain(..=newline);
-                self.pending_lines -= 1;
                 break;
             }
             self.pending.clear();

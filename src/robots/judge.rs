@@ -133,11 +133,12 @@ impl Judge {
     fn outcome(&self, url: &Url, page: Option<&Url>, has_page: bool) -> Option<Outcome> {
         let (store, origin) = (&*self.policy.store, Origin::of(url)?);
         if store.origins.len() > 0
-            && let Some((id, outcome)) = store.origins.find(origin)
+            && let Some(id) = store.origins.find(origin)
         {
             self.policy.meet_origin(id);
-            if outcome != Outcome::Unresolved {
-                return Some(outcome);
+            match store.origins.outcome(id) {
+                Outcome::Unresolved => {}
+                outcome => return Some(outcome),
             }
         }
         let lone = store.lone_for(origin, page, has_page);

@@ -16,8 +16,6 @@
 //!
 //! A robots.txt is cut far below what would overflow these fields.
 
-use std::hint::black_box;
-
 use memchr::{memchr, memmem};
 
 /// A pattern's rank. The highest match wins, and 0 is no match.
@@ -142,11 +140,6 @@ impl Trie {
     /// The highest score among the patterns that match the start of `text`.
     #[inline]
     pub(super) fn best(&self, text: &[u8]) -> Score {
-        // A site's first link finds none of this in the cache; asking for several lines at once
-        // makes their waits overlap.
-        for at in [64, 128, 192] {
-            black_box(self.0.get(at).copied());
-        }
         let mut best = 0;
         // The classes of the first `rest` that needs them. Every later one is a part of it.
         let mut present = None;

@@ -19,14 +19,6 @@ pub(super) struct Dictionary {
 }
 
 impl Dictionary {
-    pub fn with_room(values: usize) -> Self {
-        Self {
-            bytes: Vec::new(),
-            entries: Vec::with_capacity(values),
-            numbers: HashTable::with_capacity(values),
-        }
-    }
-
     /// The number of `value`, which is added if it is new.
     #[inline]
     pub fn number(&mut self, value: &[u8]) -> u32 {

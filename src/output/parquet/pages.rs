@@ -23,9 +23,6 @@ use crate::{
     output::Codec,
 };
 
-/// A batch's dictionary starts with room for this many values, so that it seldom has to grow.
-const USUAL_DISTINCT: usize = 448;
-
 /// A batch, encoded leaf by leaf.
 pub(crate) struct Pages {
     pub(super) rows: usize,
@@ -140,7 +137,7 @@ fn plain(leaf: &Leaf<'_>, codec: Codec, body: &mut Vec<u8>) -> Result<PlainPage>
 }
 
 fn numbered(leaf: Leaf<'_>) -> Result<Values> {
-    let mut dictionary = Dictionary::with_room(leaf.array.len().min(USUAL_DISTINCT));
+    let mut dictionary = Dictionary::default();
     let mut numbers = Runs::default();
     for_each_run(&leaf, &mut |value, count| {
         numbers.push(dictionary.number(value), count)

@@ -81,7 +81,11 @@ impl<'a> Sites<'a> {
 
     fn owner(&self, origin: Origin, page: Option<&Url>, has_page: bool) -> Option<(Owner, BodyId)> {
         let store = self.store;
-        match store.origins.find(origin) {
+        match store
+            .origins
+            .find(origin)
+            .map(|id| (id, store.origins.outcome(id)))
+        {
             Some((id, Outcome::Body(body))) => Some((Owner::Origin(self.listed_as(id)), body)),
             Some((_, Outcome::Unresolved)) | None => match store.lone_for(origin, page, has_page) {
                 Some(file) => Some((Owner::Lone, file.body)),

@@ -215,7 +215,7 @@ impl StoreBuilder {
                 .hint("write a scheme, a host and any port, as in https://example.com:8443"));
         };
         match self.store.origins.find(origin) {
-            Some((id, _)) if standing.replaces(self.standings[id as usize]) => {
+            Some(id) if standing.replaces(self.standings[id as usize]) => {
                 self.standings[id as usize] = standing;
                 self.store.origins.set(id, outcome);
             }

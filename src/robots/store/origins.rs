@@ -68,20 +68,13 @@ impl Entry {
     }
 }
 
-/// An entry's id, and some of it again: that way the entry, its host and its rules are fetched from
-/// memory at the same time.
-#[derive(Debug)]
-struct Slot {
-    id: OriginId,
-    host_start: u32,
-    outcome: Outcome,
-}
-
 #[derive(Debug, Default)]
 pub(in crate::robots) struct Origins {
     hosts: String,
     entries: Vec<Entry>,
-    index: HashTable<Slot>,
+    /// An entry's id, and its `host_start` again: that way the entry and its host are fetched from
+    /// memory at the same time.
+    index: HashTable<(OriginId, u32)>,
     hasher: RandomState,
 }
 
@@ -96,18 +89,22 @@ impl Origins {
     }
 
     #[inline]
-    pub fn find(&self, origin: Origin) -> Option<(OriginId, Outcome)> {
-        let is_it = |slot: &Slot| self.is_at(slot.id, slot.host_start, origin);
-        let slot = self.index.find(hash(&self.hasher, origin), is_it)?;
-        Some((slot.id, slot.outcome))
+    pub fn find(&self, origin: Origin) -> Option<OriginId> {
+        let is_it = |&(id, host_start): &_| self.is_at(id, host_start, origin);
+        Some(self.index.find(hash(&self.hasher, origin), is_it)?.0)
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_at(&self, id: OriginId, host_start: u32, origin: Origin) -> bool {
         let entry = &self.entries[id as usize];
         let host = host_start as usize..host_start as usize + origin.host.len();
         (entry.host_end as usize, entry.port, entry.https) == (host.end, origin.port, origin.https)
             && same_bytes(&self.hosts.as_bytes()[host], origin.host.as_bytes())
+    }
+
+    #[inline]
+    pub fn outcome(&self, id: OriginId) -> Outcome {
+        self.entries[id as usize].outcome
     }
 
     #[inline]
@@ -122,10 +119,6 @@ impl Origins {
 
     pub(super) fn set(&mut self, id: OriginId, outcome: Outcome) {
         self.entries[id as usize].outcome = outcome;
-        let hash = hash(&self.hasher, self.get(id).0);
-        if let Some(slot) = self.index.find_mut(hash, |slot| slot.id == id) {
-            slot.outcome = outcome;
-        }
     }
 
     /// Adds an origin that is not in the table yet.
@@ -143,18 +136,11 @@ impl Origins {
             outcome,
         });
         self.hosts.push_str(origin.host);
-        let rehash = |&Slot { id, .. }: &Slot| {
+        let rehash = |&(id, _): &(OriginId, u32)| {
             hash(&self.hasher, self.entries[id as usize].origin(&self.hosts))
         };
-        self.index.insert_unique(
-            hash(&self.hasher, origin),
-            Slot {
-                id,
-                host_start,
-                outcome,
-            },
-            rehash,
-        );
+        self.index
+            .insert_unique(hash(&self.hasher, origin), (id, host_start), rehash);
         Ok(())
     }
 }
