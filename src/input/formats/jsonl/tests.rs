@@ -24,6 +24,7 @@ const OPTIONS: &[&str] = &[
     "--format jsonl --keep id,anchor",
     "--format jsonl --keep href",
     "--format jsonl --field rel=id.a",
+    "--format jsonl --field mime=id.a",
     "--format jsonl --field tag=url --field url=url",
     "--format jsonl --field mime=href --field href=href",
     "--format jsonl --max-record 98",
