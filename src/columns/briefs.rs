@@ -1,13 +1,13 @@
 //! The rows of a batch in short, from which whole columns are made at its end.
 //!
-//! One tight loop for each column takes half the time of adding to all of them row by row.
+//! One tight loop for each column is faster than adding to all of them row by row.
 
 use std::ops::Range;
 
 use super::{Facts, text::Text};
 use crate::{
     robots::Verdict,
-    url::{Layout, RefKind, Scope, Url, UrlError},
+    url::{RefKind, Scope, Url, UrlError, UrlLayout},
 };
 
 /// One row.
@@ -16,7 +16,7 @@ pub(super) struct Brief {
     start: u32,
     /// 0 if there is no URL.
     length: u32,
-    layout: Layout,
+    layout: UrlLayout,
     /// Within the host.
     domain: Range<u32>,
     pub kind: Option<RefKind>,
@@ -39,7 +39,12 @@ impl Brief {
 
     #[inline(always)]
     pub fn domain(&self) -> Option<Range<u32>> {
-        let host = self.host().filter(|_| !self.domain.is_empty())?;
+        // The domain was found before any redaction of the URL, so it is checked against the host.
+        let fits = |host: &Range<u32>| self.domain.end <= host.end - host.start;
+        let host = self
+            .host()
+            .filter(fits)
+            .filter(|_| !self.domain.is_empty())?;
         Some(host.start + self.domain.start..host.start + self.domain.end)
     }
 
@@ -82,7 +87,7 @@ impl Briefs {
         self.urls.push(url);
     }
 
-    /// About how many bytes they take, with the columns that will be cut from the URLs.
+    /// About how many bytes they take, with as much text again for the parts of the URLs.
     pub fn variable_size(&self) -> usize {
         2 * self.urls.bytes().len() + size_of_val(&*self.rows)
     }

@@ -31,7 +31,8 @@ impl Text {
         }
     }
 
-    /// Makes the rows these pieces of `ascii`, each a start and a length.
+    /// Replaces the rows with these pieces of `ascii`, each a start and a length. Panics, and
+    /// keeps nothing, if they are not ASCII.
     ///
     /// One of up to `USUAL` bytes is copied with what follows it, which the next overwrites: a
     /// fixed size needs no call, and no branch on the length.

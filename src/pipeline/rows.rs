@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Tally, engine::Needs, filter::Only, redaction, sites::Sites};
+use super::{Engine, Tally, engine::Needs, filter::Only, linked::LinkedOrigins, redaction};
 use crate::{
     columns::{BatchBuilder, Facts},
     input::{Earlier, Row, Value},
@@ -20,7 +20,7 @@ pub(super) struct RowMaker {
     redacts: bool,
     normalizer: Normalizer,
     resolver: Resolver,
-    sites: Sites,
+    origins: LinkedOrigins,
     judge: Option<Judge>,
     url: Url,
     normalized: String,
@@ -47,7 +47,7 @@ impl RowMaker {
             redacts: engine.settings.rows.redact_credentials,
             normalizer: engine.normalizer.clone(),
             resolver: Resolver::new(engine.input.assume_scheme.as_deref()),
-            sites: Sites::new(engine.needs().domain),
+            origins: LinkedOrigins::new(engine.needs().domain),
             judge: engine
                 .policy
                 .as_ref()
@@ -64,7 +64,7 @@ impl RowMaker {
     pub fn set_page(&mut self, row: &Row<'_>) {
         let page = row.page.or(self.default_page.as_deref());
         if self.resolver.set_page(page, row.base, row.encoding) {
-            self.sites.forget();
+            self.origins.forget();
         }
     }
 
@@ -91,8 +91,8 @@ impl RowMaker {
 
         let (mut domain, mut scope, mut judgement) = Default::default();
         if let Some(url) = url {
-            let site = self.sites.of(url, page);
-            (domain, scope) = (site.domain, site.scope);
+            let linked = self.origins.of(url, page);
+            (domain, scope) = (linked.domain, linked.scope);
             if let Some(judge) = &mut self.judge {
                 let has_page = page_url.is_some();
                 if self.needs.disallowed_for {
@@ -101,7 +101,7 @@ impl RowMaker {
                         self.disallowed_for.push(agent.into())
                     });
                 }
-                judgement = judge.judge_by(&mut site.rules, url, page, has_page, crawler);
+                judgement = judge.judge_by(&mut linked.rules, url, page, has_page, crawler);
             }
         }
         let earlier_place = row

@@ -184,7 +184,8 @@ impl Trie {
     }
 }
 
-/// The place of `byte` among the first `count` of `branches`, compared eight at a time.
+/// The place of `byte` among the first `count` of `branches`, compared eight at a time. The
+/// slice goes on for at least seven more.
 #[inline(always)]
 fn find_branch(branches: &[u8], count: usize, byte: u8) -> Option<usize> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);

@@ -35,7 +35,7 @@ pub(crate) use domain::{Domain, Domains, suffix_list_version};
 pub(crate) use host_like::starts_with_host;
 pub(crate) use names::{HostType, RefKind, Scope, Warning, Warnings};
 pub(crate) use normalize::{Normalizer, Step, is_unreserved};
-pub(crate) use parts::Layout;
+pub(crate) use parts::Layout as UrlLayout;
 pub(crate) use redact::{redact, replace_credentials};
 pub(crate) use resolver::Resolver;
 pub(crate) use surt::surt;

@@ -213,6 +213,7 @@ fn empty_input_gives_a_valid_output_with_no_rows() {
 fn credentials_are_redacted_from_every_column_and_the_rejects() {
     let records = r#"{"url": "https://ann:secret@e.example/", "base": "//ann:secret@b.example/", "href": "a?to=https%3A%2F%2Fann%3Asecret%40t.example", "referrer": "http://ann:secret@r.example/", "s": "ftp://ann:secret@k.example/"}
 {"url": "https://e.example/", "href": "https://ann:secret@[bad/"}
+{"url": "foo://ann%3Asecret%40opaque.example/"}
 {"url": "https://ann:secret@e.example/", broken
 "#;
     let folder = Folder::with(&[("in.jsonl", records)]);
@@ -221,7 +222,7 @@ fn credentials_are_redacted_from_every_column_and_the_rejects() {
         0,
     );
     let written = folder.read("out.jsonl") + &folder.read("out.jsonl.rejects.jsonl");
-    assert_eq!(written.lines().count(), 3);
+    assert_eq!(written.lines().count(), 4);
     assert!(
         !written.contains("secret") && !written.contains("ann:"),
         "{written}"

@@ -92,7 +92,7 @@ impl<'a, T> Object<'a, T> {
 
     /// The length of the object that `other` starts with, if that is this one byte for byte but
     /// for the values of `fields`: ascending positions, each with what `take` is told of its new
-    /// value. `None` also if such a value has an escape or a line feed.
+    /// value. `None` also if such a value is a string with escapes, or spans lines.
     #[inline(always)]
     pub fn variant<'b, F: Copy>(
         &self,

@@ -93,10 +93,10 @@ fn write_long_text(value: &[u8], out: &mut Vec<u8>) {
 }
 
 /// Takes a value's bytes, and how often it stands in a row.
-type Run<'a> = &'a mut dyn FnMut(&[u8], usize);
+type EachRun<'a> = &'a mut dyn FnMut(&[u8], usize);
 
 /// Gives `each` the values that are there, in order. A null ends a run.
-pub(super) fn for_each_run(leaf: &Leaf<'_>, each: Run<'_>) -> Result<()> {
+pub(super) fn for_each_run(leaf: &Leaf<'_>, each: EachRun<'_>) -> Result<()> {
     let Some(text) = leaf.array.as_string_opt::<i32>() else {
         let (bytes, width) = numbers(leaf.array)?;
         for rows in &leaf.present {
@@ -121,7 +121,7 @@ pub(super) fn for_each_run(leaf: &Leaf<'_>, each: Run<'_>) -> Result<()> {
 
 /// The runs among values that all take `width` bytes.
 #[inline(always)]
-fn runs_of_width(mut bytes: &[u8], width: usize, each: Run<'_>) {
+fn runs_of_width(mut bytes: &[u8], width: usize, each: EachRun<'_>) {
     // Mostly there is one run. The bytes then equal themselves, moved on by one value.
     if let Some((first, rest)) = bytes.split_at_checked(width)
         && same_bytes(rest, &bytes[..rest.len()])

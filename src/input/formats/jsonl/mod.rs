@@ -25,7 +25,7 @@ pub(super) const FORMAT: Format = Format {
         Ok(read_lines(input, options, move |lines, sink| {
             let (mut records, mut lines) = (JsonRecords::new(&shared), lines.lines());
             while let Some((number, line)) = lines.next_text(sink) {
-                records.decode_before(number, line, Some(&mut lines), sink)?;
+                records.decode_with_following(number, line, Some(&mut lines), sink)?;
             }
             Ok(())
         }))
@@ -62,11 +62,11 @@ impl<'a> JsonRecords<'a> {
 
     /// Gives `sink` the rows of the object `text`, or rejects it.
     pub fn decode(&mut self, line: u64, text: &str, sink: &mut dyn RecordSink) -> Result<()> {
-        self.decode_before(line, text, None, sink)
+        self.decode_with_following(line, text, None, sink)
     }
 
     /// As [`decode`](Self::decode), and takes from `following` the further links of its page.
-    fn decode_before(
+    fn decode_with_following(
         &mut self,
         line: u64,
         text: &str,

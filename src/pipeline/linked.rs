@@ -7,7 +7,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub(super) struct Site {
+pub(super) struct LinkedOrigin {
     /// The [`Url::head`] that the rest is for. No URL has an empty one.
     head: Vec<u8>,
     pub domain: Domain,
@@ -15,15 +15,15 @@ pub(super) struct Site {
     pub rules: OriginRules,
 }
 
-/// Most links stay on their page's host, and the others come in runs; so two sites are enough.
-pub(super) struct Sites {
+/// Most links stay on their page's host, and the others come in runs; so two origins are enough.
+pub(super) struct LinkedOrigins {
     /// The last on the page's host, and the last of any other.
-    recent: [Site; 2],
+    recent: [LinkedOrigin; 2],
     /// `None` if nothing needs a domain or a scope.
     domains: Option<Domains>,
 }
 
-impl Sites {
+impl LinkedOrigins {
     pub fn new(needs_domain: bool) -> Self {
         Self {
             recent: Default::default(),
@@ -33,11 +33,13 @@ impl Sites {
 
     /// Must be called when the page changes.
     pub fn forget(&mut self) {
-        self.recent.iter_mut().for_each(|site| site.head.clear());
+        self.recent
+            .iter_mut()
+            .for_each(|linked| linked.head.clear());
     }
 
     #[inline(always)]
-    pub fn of(&mut self, url: &Url, page: Option<&Url>) -> &mut Site {
+    pub fn of(&mut self, url: &Url, page: Option<&Url>) -> &mut LinkedOrigin {
         let [own, other] = &self.recent;
         let place = if same_bytes(&own.head, url.head()) {
             0
@@ -57,10 +59,10 @@ impl Sites {
             scope = page.and_then(|page| domains.scope(url, domain, page));
         }
         let place = usize::from(url.host() != page.and_then(Url::host));
-        let site = &mut self.recent[place];
-        site.head.clear();
-        site.head.extend_from_slice(url.head());
-        (site.domain, site.scope, site.rules) = (domain, scope, OriginRules::default());
+        let linked = &mut self.recent[place];
+        linked.head.clear();
+        linked.head.extend_from_slice(url.head());
+        (linked.domain, linked.scope, linked.rules) = (domain, scope, OriginRules::default());
         place
     }
 }
