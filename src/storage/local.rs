@@ -1,6 +1,7 @@
 //! The local file system: finding and reading files.
 
 mod write;
+mod write_back;
 
 use std::{
     fs::{self, File, Metadata},

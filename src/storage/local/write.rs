@@ -8,7 +8,7 @@ use std::{
 
 use tempfile::TempPath;
 
-use super::folder_of;
+use super::{folder_of, write_back::WriteBack};
 use crate::{
     error::{Error, Result},
     storage::Destination,
@@ -35,6 +35,7 @@ pub(in crate::storage) fn create(path: &Path) -> Result<Box<dyn Destination>> {
             file: BufWriter::new(file),
             path: path.into(),
             staged: None,
+            write_back: WriteBack::default(),
         }));
     }
     // Through a symbolic link, its target is replaced.
@@ -58,6 +59,7 @@ pub(in crate::storage) fn create(path: &Path) -> Result<Box<dyn Destination>> {
         file: BufWriter::with_capacity(64 << 10, file),
         path,
         staged: Some(staged),
+        write_back: WriteBack::default(),
     }))
 }
 
@@ -86,10 +88,14 @@ struct LocalFile {
     path: PathBuf,
     /// Where the bytes are until the commit.
     staged: Option<TempPath>,
+    write_back: WriteBack,
 }
 
 impl Write for LocalFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.staged.is_some() {
+            self.write_back.add(bytes.len(), self.file.get_ref())?;
+        }
         self.file.write(bytes)
     }
 
@@ -105,6 +111,7 @@ impl Destination for LocalFile {
         let Some(staged) = self.staged.take() else {
             return Ok(());
         };
+        self.write_back.finish().map_err(failed)?;
         self.file.get_ref().sync_all().map_err(failed)?;
         staged
             .persist(&self.path)
