@@ -6,7 +6,7 @@ use arrow::datatypes::{DataType, Field};
 
 use super::{
     Column, kept,
-    table::{CC, DEFAULT, DOMAIN, NORMALIZED, REPEATS, SCOPE},
+    table::{CC, DEFAULT, DOMAIN, NORMALIZED, REPEATS},
 };
 use crate::{
     error::{Error, Result},
@@ -64,10 +64,6 @@ impl Selection {
 
     pub fn needs_domain(&self) -> bool {
         self.columns.iter().any(|column| column.has(DOMAIN))
-    }
-
-    pub fn needs_scope(&self) -> bool {
-        self.columns.iter().any(|column| column.has(SCOPE))
     }
 
     /// The fields of the output's schema.

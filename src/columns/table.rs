@@ -23,10 +23,10 @@ pub(super) const DEFAULT: u8 = 1;
 pub(super) const REPEATS: u8 = 2;
 /// Needs that part of [`Facts`].
 pub(super) const NORMALIZED: u8 = 4;
+/// The domain, and the scope that is found with it.
 pub(super) const DOMAIN: u8 = 8;
-pub(super) const SCOPE: u8 = 16;
 /// Named as in Common Crawl's columnar index. These say again what others do, so `all` has none.
-pub(super) const CC: u8 = 32;
+pub(super) const CC: u8 = 16;
 
 /// Expands to straight-line code for each row, with no dispatch between columns.
 ///
@@ -164,7 +164,7 @@ columns! { |f, scratch, briefs, out|
     RefKind ref_kind: Text, DEFAULT | REPEATS,
         "How the reference is written.",
         => names!(briefs.kind: RefKind, out);
-    Scope scope: Text, DEFAULT | REPEATS | SCOPE,
+    Scope scope: Text, DEFAULT | REPEATS | DOMAIN,
         "Whether the link stays on its page's host or site.",
         => names!(briefs.scope: Scope, out);
     Warnings warnings: TextList, DEFAULT | REPEATS,

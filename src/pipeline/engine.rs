@@ -128,11 +128,10 @@ impl Engine {
 
     pub(super) fn needs(&self) -> Needs {
         let only = &self.settings.rows.only;
-        let scope = self.selection.needs_scope() || only.iter().any(|only| only.needs_scope());
         let is_auto = self.policy.as_ref().is_some_and(|policy| policy.is_auto());
         Needs {
             normalized: self.selection.needs_normalized(),
-            domain: scope || self.selection.needs_domain(),
+            domain: self.selection.needs_domain() || only.iter().any(|only| only.needs_scope()),
             bot: is_auto
                 || self.selection.has(Column::Bot)
                 || only.iter().any(|only| only.needs_bot()),

@@ -94,14 +94,14 @@ impl RowMaker {
             let linked = self.origins.of(url, page);
             (domain, scope) = (linked.domain, linked.scope);
             if let Some(judge) = &mut self.judge {
-                let has_page = page_url.is_some();
+                let (rules, has_page) = (&mut linked.rules, page_url.is_some());
                 if self.needs.disallowed_for {
                     self.disallowed_for.clear();
-                    judge.disallowed_for(url, page, has_page, crawler, &mut |agent| {
+                    judge.disallowed_for(rules, url, page, has_page, crawler, &mut |agent| {
                         self.disallowed_for.push(agent.into())
                     });
                 }
-                judgement = judge.judge_by(&mut linked.rules, url, page, has_page, crawler);
+                judgement = judge.judge_by(rules, url, page, has_page, crawler);
             }
         }
         let earlier_place = row

@@ -102,22 +102,21 @@ impl Judge {
         bot: Option<&'static Crawler>,
     ) -> Option<Judgement<'_>> {
         let reader = reader_of(self.policy.asked[0], bot)?;
-        if rules.0.is_none() {
-            rules.0 = self.outcome(url, page, has_page);
-        }
-        Some(self.judge_as(reader, rules.0?, url))
+        let outcome = self.outcome(rules, url, page, has_page)?;
+        Some(self.judge_as(reader, outcome, url))
     }
 
     /// Calls `each` with the name of every agent that may not fetch `url`.
     pub(crate) fn disallowed_for(
         &mut self,
+        rules: &mut OriginRules,
         url: &Url,
         page: Option<&Url>,
         has_page: bool,
         bot: Option<&'static Crawler>,
         each: &mut dyn FnMut(&str),
     ) {
-        let Some(outcome) = self.outcome(url, page, has_page) else {
+        let Some(outcome) = self.outcome(rules, url, page, has_page) else {
             return;
         };
         for index in 0..self.policy.asked.len() {
@@ -130,7 +129,21 @@ impl Judge {
     }
 
     /// `None` unless `url` is http(s).
-    fn outcome(&self, url: &Url, page: Option<&Url>, has_page: bool) -> Option<Outcome> {
+    #[inline(always)]
+    fn outcome(
+        &self,
+        rules: &mut OriginRules,
+        url: &Url,
+        page: Option<&Url>,
+        has_page: bool,
+    ) -> Option<Outcome> {
+        if rules.0.is_none() {
+            rules.0 = self.look_up(url, page, has_page);
+        }
+        rules.0
+    }
+
+    fn look_up(&self, url: &Url, page: Option<&Url>, has_page: bool) -> Option<Outcome> {
         let (store, origin) = (&*self.policy.store, Origin::of(url)?);
         if store.origins.len() > 0
             && let Some(id) = store.origins.find(origin)

@@ -44,9 +44,14 @@ fn every_refused_agent_is_listed() {
     let mut judge = Judge::new(policy(lone(body), &["b", "a/1.0", "auto"], None));
     let (url, mut names) = (Url::parse("http://h/").unwrap(), Vec::new());
     let bot = find_crawler("GPTBot");
-    judge.disallowed_for(&url, None, false, bot, &mut |name| {
-        names.push(name.to_owned())
-    });
+    judge.disallowed_for(
+        &mut Default::default(),
+        &url,
+        None,
+        false,
+        bot,
+        &mut |name| names.push(name.to_owned()),
+    );
     assert_eq!(names, ["a", "GPTBot"]);
     assert_eq!(
         judge.judge(&url, None, false, bot).unwrap().verdict,
