@@ -18,7 +18,7 @@ const MOST_READ: u64 = 1 << 18;
 /// Builds a file by the steps in `script`, and reads it in both ways. A step is a kind, a length
 /// and bytes: a fuzzer would hardly find a right checksum by itself.
 pub fn compressed(mut script: &[u8]) {
-    let (mut file, mut sizes) = (Vec::new(), Vec::new());
+    let (mut file, mut sizes, mut damage) = (Vec::new(), Vec::new(), Vec::new());
     while let [kind, length, rest @ ..] = script
         && file.len() < 1 << 14
     {
@@ -32,7 +32,10 @@ pub fn compressed(mut script: &[u8]) {
             5 => file.clone(),
             6 => {
                 let at = file.len().checked_sub(1 + usize::from(*length) + number);
-                (at.into_iter()).for_each(|at| file[at] ^= bytes.first().unwrap_or(&1));
+                if let Some((at, &bits)) = at.zip(bytes.first().or(Some(&1))) {
+                    file[at] ^= bits;
+                    damage.push((at, bits));
+                }
                 continue;
             }
             _ => {
@@ -47,13 +50,19 @@ pub fn compressed(mut script: &[u8]) {
             _ => push_member(&mut file, &text, 0),
         }
     }
-    let streamed = outcome(&file, &sizes, true);
+    let mut streamed = outcome(&file, &sizes, true);
     let helpers = Helpers {
         count: file.len() % 3,
         memory: usize::MAX,
         offer: Arc::new(|work| work()),
     };
     let ahead = Helpers::lend(Some(helpers), || outcome(&file, &sizes, false));
+    // libdeflate takes some reserved codes for their neighbours. If the checksum is then right,
+    // the bytes must be those of the file before its damage.
+    if ahead.is_some() && streamed.is_none() {
+        damage.iter().for_each(|&(at, bits)| file[at] ^= bits);
+        streamed = outcome(&file, &sizes, true);
+    }
     assert_eq!(ahead, streamed);
 }
 

@@ -165,3 +165,24 @@ fn reading_ahead_changes_neither_bytes_nor_places_nor_errors() {
         }
     }
 }
+
+#[test]
+fn a_reserved_code_gives_the_bytes_of_the_checksum_or_a_refusal() {
+    // A block of fixed codes: `a`, the length `code` at distance 1, and the end. Each is high bit first.
+    let member = |code: u8, text: &[u8]| {
+        let bits = format!("110{:08b}{code:08b}{:012b}0", 0x30 + b'a', 0);
+        let byte = |bits: &[u8]| bits.iter().rfold(0, |byte, bit| byte << 1 | (bit - b'0'));
+        let sound = &compressed(text)[0];
+        let block = Vec::from_iter(bits.as_bytes().chunks(8).map(byte));
+        [&sound[..10], &block, &sound[sound.len() - 8..]].concat()
+    };
+    let (text, [longest, reserved]) = ([b'a'; 259], [0xc5, 0xc7]);
+    let first = member(longest, &text);
+    assert_eq!(read(&[&first]).unwrap(), text);
+    // The first member is read as a stream, and the second by libdeflate.
+    let damaged = member(reserved, &text);
+    assert!(read(&[&damaged]).unwrap_err().contains("corrupt"));
+    assert_eq!(read(&[&first, &damaged]).unwrap(), text.repeat(2));
+    let wrong = read(&[&first, &member(reserved, &[b'b'; 259])]);
+    assert!(wrong.unwrap_err().contains("corrupt"));
+}

@@ -35,6 +35,13 @@ pub(super) fn join(
     encoding: Option<&'static Encoding>,
     out: &mut Url,
 ) -> Result<(), UrlError> {
+    // The crate takes a leading `\` for `/` in any scheme, unless a segment stands before it.
+    let is_unknown = base.is_some_and(|base| base.layout.scheme == Scheme::Other);
+    let segment = match reference.as_bytes() {
+        [b'\\', ..] if is_unknown => "./",
+        [b'/', b'\\', ..] if is_unknown => "/.",
+        _ => "",
+    };
     let base = base
         .map(|base| ::url::Url::parse(base.as_str()))
         .transpose()
@@ -44,7 +51,7 @@ pub(super) fn join(
     let head = &reference[..head.len() + tail.len().min(1)];
     let url = ::url::Url::options()
         .base_url(base.as_ref())
-        .parse(head)
+        .parse(&[segment, head].concat())
         .map_err(error)?;
 
     out.start_with_scheme(url.scheme(), Scheme::of(url.scheme()));

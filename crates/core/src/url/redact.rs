@@ -156,7 +156,8 @@ fn authority_start(text: &str, word: usize, at: usize) -> Option<(usize, bool)> 
         let needs_no_slash = is_special || Scheme::of(last_cell).is_network();
         (at + 1, if needs_no_slash { 0 } else { 2 }, is_special)
     } else if is_slash(bytes[at]) && starts_reference(&bytes[..at]) {
-        (at, 2, true)
+        // The page's scheme is not known, and may be one in which `\` ends nothing.
+        (at, 2, false)
     } else {
         return None;
     };

@@ -77,13 +77,8 @@ fn web_platform_urls() {
     // docs/urls.md explains these. None is a network URL, and none is one that should have failed.
     let count = |scheme| different.iter().filter(|&&other| other == scheme).count();
     assert_eq!(
-        (
-            count("file:"),
-            count("foo:"),
-            count("abc:"),
-            different.len()
-        ),
-        (36, 3, 1, 40)
+        (count("file:"), count("abc:"), different.len()),
+        (36, 1, 37)
     );
 }
 

@@ -268,6 +268,8 @@ fn credentials_are_removed_from_any_text() {
         (" HT\tTP:\n\\/u:p w\"@x@h", " HT\tTP:\n\\/h"),
         ("https:u:p@h", "https:h"),
         ("//u@h", "//h"),
+        ("//a\\u:p@h/", "//h/"),
+        ("\\/a\\u:p w@h/", "\\/h/"),
         ("git+ssh://u:p@[bad", "git+ssh://[bad"),
         ("http://u:pa/s#s@x@h/", "http://h/"),
         ("/go?to=https://u:p@h/&or=//u@i", "/go?to=https://h/&or=//i"),

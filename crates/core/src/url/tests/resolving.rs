@@ -103,6 +103,17 @@ fn links_get_their_url_kind_and_warnings() {
 }
 
 #[test]
+fn a_backslash_is_no_slash_in_an_unknown_scheme() {
+    for (href, expected) in [
+        (r"\c", r"app://h/a/\c path_relative"),
+        (r"\/u:p@i/c", r"app://h/a/\/u:p@i/c path_relative"),
+        (r"/\i/c?\", r"app://h/\i/c?\ root_relative"),
+    ] {
+        assert_eq!(outcome(resolve(Some("app://h/a/b"), None, href)), expected);
+    }
+}
+
+#[test]
 fn a_bad_page_or_base_is_a_warning() {
     for (page, base, expected) in [
         (PAGE, "../", "https://example.com/a/c path_relative"),
