@@ -15,6 +15,7 @@ mod offload;
 mod size;
 mod text;
 
+mod numbering;
 mod role;
 
 mod config;

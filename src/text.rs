@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 pub(crate) use crawlsift_core::text::{
-    BYTE_ORDER_MARK, counted, same_bytes, thousands, without_byte_order_mark,
+    BYTE_ORDER_MARK, counted, rough_hash, same_bytes, thousands, without_byte_order_mark,
 };
 
 /// The known name that `given` is most likely a misspelling of.

@@ -3,10 +3,32 @@
 use arrow::{array::RecordBatch, datatypes::SchemaRef};
 
 use super::{
-    Column, Facts, Selection, builder::ColumnBuilder, kept::KeptBuilder, numbers_and_lists::Int64,
+    Column, Facts, Selection,
+    builder::{Built, ColumnBuilder},
+    kept::KeptBuilder,
+    numbers_and_lists::Int64,
     table::Builders,
 };
 use crate::error::{Error, Result};
+
+/// As a `RecordBatch`, but its columns of text that repeats may have been numbered as they were
+/// built. That spares Parquet a copy of each row's text, and a second look at it.
+pub(crate) struct NumberedBatch {
+    pub schema: SchemaRef,
+    pub rows: usize,
+    pub columns: Vec<Built>,
+}
+
+impl From<RecordBatch> for NumberedBatch {
+    fn from(batch: RecordBatch) -> Self {
+        let (schema, arrays, rows) = batch.into_parts();
+        Self {
+            schema,
+            rows,
+            columns: arrays.into_iter().map(Built::Array).collect(),
+        }
+    }
+}
 
 /// Collects the chosen columns.
 pub(crate) struct BatchBuilder {
@@ -22,10 +44,15 @@ pub(crate) struct BatchBuilder {
 impl BatchBuilder {
     /// `schema` has the fields of `selection`.
     pub fn new(selection: &Selection, schema: SchemaRef) -> Self {
+        Self::with(selection, schema, false)
+    }
+
+    /// One that `numbers` can only [`finish_numbered`](Self::finish_numbered).
+    pub fn with(selection: &Selection, schema: SchemaRef, numbers: bool) -> Self {
         Self {
             schema,
             order: selection.columns.clone(),
-            builders: Builders::new(&selection.columns),
+            builders: Builders::new(&selection.columns, numbers),
             kept: selection
                 .kept
                 .iter()
@@ -38,7 +65,7 @@ impl BatchBuilder {
     }
 
     /// Adds a row. `unreadable` is told the position of each kept field that is not of its type.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, facts: &Facts<'_>, mut unreadable: impl FnMut(usize)) {
         self.builders.push(facts, &mut self.scratch);
         for (position, builder) in self.kept.iter_mut().enumerate() {
@@ -63,15 +90,27 @@ impl BatchBuilder {
 
     /// The rows so far, if there are any.
     pub fn finish(&mut self) -> Result<Option<RecordBatch>> {
-        if std::mem::take(&mut self.rows) == 0 {
+        let Some(batch) = self.finish_numbered() else {
             return Ok(None);
-        }
-        let arrays = (self.builders.finish(&self.order).into_iter())
-            .chain(self.kept.iter_mut().map(KeptBuilder::finish))
-            .chain(self.record_numbers.iter_mut().map(|column| column.finish()))
-            .collect();
-        RecordBatch::try_new(self.schema.clone(), arrays)
+        };
+        let arrays = batch.columns.into_iter().filter_map(|column| match column {
+            Built::Array(array) => Some(array),
+            Built::Numbered(_) => None,
+        });
+        RecordBatch::try_new(batch.schema, arrays.collect())
             .map(Some)
             .map_err(Error::internal)
+    }
+
+    pub fn finish_numbered(&mut self) -> Option<NumberedBatch> {
+        let rows = Some(std::mem::take(&mut self.rows)).filter(|&rows| rows > 0)?;
+        let mut columns = self.builders.finish(&self.order);
+        columns.extend(self.kept.iter_mut().map(|it| Built::Array(it.finish())));
+        columns.extend(self.record_numbers.iter_mut().map(Int64::built));
+        Some(NumberedBatch {
+            schema: self.schema.clone(),
+            rows,
+            columns,
+        })
     }
 }

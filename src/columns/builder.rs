@@ -6,6 +6,14 @@ use arrow::{
     datatypes::DataType,
 };
 
+use crate::numbering::NumberedText;
+
+/// One column of a batch.
+pub(crate) enum Built {
+    Array(ArrayRef),
+    Numbered(NumberedText),
+}
+
 /// Collects one column of a batch.
 pub(super) trait ColumnBuilder: Default {
     fn data_type() -> DataType;
@@ -15,6 +23,14 @@ pub(super) trait ColumnBuilder: Default {
     }
     /// The rows so far. The builder is left empty, with room for as many again.
     fn finish(&mut self) -> ArrayRef;
+    /// A builder that numbers its values as they come, if this kind can.
+    fn numbering() -> Self {
+        Self::default()
+    }
+    /// As [`finish`](Self::finish), for a builder that may be [`numbering`](Self::numbering).
+    fn built(&mut self) -> Built {
+        Built::Array(self.finish())
+    }
 }
 
 /// A little more than `length`, so that the next batch seldom has to grow.

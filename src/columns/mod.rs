@@ -11,7 +11,8 @@ mod table;
 mod text;
 mod url_spans;
 
-pub(crate) use batch::BatchBuilder;
+pub(crate) use batch::{BatchBuilder, NumberedBatch};
+pub(crate) use builder::Built;
 pub(crate) use facts::Facts;
 #[cfg(feature = "python")]
 pub(crate) use selection::free_name;

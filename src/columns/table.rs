@@ -1,10 +1,10 @@
 //! The one table of columns. A new column is one entry in it.
 
-use arrow::{array::ArrayRef, datatypes::DataType};
+use arrow::datatypes::DataType;
 
 use super::{
     Facts,
-    builder::ColumnBuilder,
+    builder::{Built, ColumnBuilder},
     cc_index::{label_from_end, listed, private_suffix, reversed_host},
     numbers_and_lists::{Boolean, Float64, Int32, Int64, PairList, TextList, Timestamp},
     text::Text,
@@ -74,12 +74,18 @@ macro_rules! columns {
         }
 
         impl Builders {
-            pub fn new(chosen: &[Column]) -> Self {
+            /// If it `numbers`, so do the builders of the columns that repeat.
+            pub fn new(chosen: &[Column], numbers: bool) -> Self {
                 let others = chosen.iter().copied().filter(|it| !it.has(DEFAULT));
                 Self {
                     others: others.map(Self::push_of).collect(),
                     spans: UrlSpans::default(),
-                    $($name: chosen.contains(&Column::$column).then(Default::default)),*
+                    $($name: chosen.contains(&Column::$column).then(|| {
+                        match numbers && Column::$column.has(REPEATS) {
+                            true => <$builder>::numbering(),
+                            false => <$builder>::default(),
+                        }
+                    })),*
                 }
             }
 
@@ -121,12 +127,12 @@ macro_rules! columns {
             }
 
             /// The rows so far, in each of `columns` that was chosen.
-            pub fn finish(&mut self, columns: &[Column]) -> Vec<ArrayRef> {
+            pub fn finish(&mut self, columns: &[Column]) -> Vec<Built> {
                 let $spans = &self.spans;
                 let finish = |column: &Column| match column {
                     $(Column::$column => self.$name.as_mut().map(|$out| {
                         $($fill;)?
-                        $out.finish()
+                        $out.built()
                     })),*
                 };
                 let arrays = columns.iter().filter_map(finish).collect();

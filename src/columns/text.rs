@@ -11,7 +11,8 @@ use arrow::{
     datatypes::DataType,
 };
 
-use super::builder::{ColumnBuilder, Nulls, with_slack};
+use super::builder::{Built, ColumnBuilder, Nulls, with_slack};
+use crate::numbering::Numberer;
 
 #[derive(Default)]
 pub(super) struct Text {
@@ -19,11 +20,16 @@ pub(super) struct Text {
     values: Vec<u8>,
     /// Where each row starts in `values`, with the sign bit set if it is null.
     starts: Vec<i32>,
+    /// If set, it takes the rows in place of those two.
+    pub numberer: Option<Numberer>,
 }
 
 impl Text {
     #[inline(always)]
     pub fn push(&mut self, value: Option<impl AsRef<str>>) {
+        if let Some(numberer) = &mut self.numberer {
+            return numberer.push(value.as_ref().map(|it| it.as_ref().as_bytes()));
+        }
         let null_bit = if value.is_some() { 0 } else { i32::MIN };
         self.starts.push(self.values.len() as i32 | null_bit);
         if let Some(value) = value {
@@ -43,10 +49,7 @@ impl Text {
         pieces: impl Iterator<Item = Option<(u32, u32)>>,
     ) {
         self.clear();
-        let Self {
-            mut values,
-            mut starts,
-        } = mem::take(self);
+        let (mut values, mut starts) = (mem::take(&mut self.values), mem::take(&mut self.starts));
         starts.extend(pieces.map(|piece| {
             let end = values.len();
             let Some((start, length)) = piece.map(|(a, b)| (a as usize, b as usize)) else {
@@ -64,7 +67,7 @@ impl Text {
             end as i32
         }));
         assert!(values.is_ascii(), "URLs and names are ASCII");
-        *self = Self { values, starts };
+        (self.values, self.starts) = (values, starts);
     }
 
     pub fn copy_of(&mut self, other: &Self) {
@@ -102,7 +105,21 @@ impl ColumnBuilder for Text {
     }
 
     fn variable_size(&self) -> usize {
-        self.values.len()
+        (self.numberer.as_ref()).map_or(self.values.len(), |it| it.values().size())
+    }
+
+    fn numbering() -> Self {
+        Self {
+            numberer: Some(Numberer::default()),
+            ..Self::default()
+        }
+    }
+
+    fn built(&mut self) -> Built {
+        match &mut self.numberer {
+            Some(numberer) => Built::Numbered(numberer.finish()),
+            None => Built::Array(self.finish()),
+        }
     }
 
     fn finish(&mut self) -> ArrayRef {

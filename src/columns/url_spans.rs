@@ -3,11 +3,13 @@
 //!
 //! One tight loop for each column is faster than adding to all of them row by row.
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
 use super::{Facts, text::Text};
 use crate::{
+    numbering::NULL,
     robots::Verdict,
+    text::same_bytes,
     url::{RefKind, Scope, Url, UrlError, UrlLayout},
 };
 
@@ -112,7 +114,20 @@ impl UrlSpans {
             let part = part(row)?;
             Some((row.start + part.start, part.end - part.start))
         };
-        column.gather::<USUAL>(self.urls.bytes(), self.rows.iter().map(among_urls));
+        let (urls, parts) = (self.urls.bytes(), self.rows.iter().map(among_urls));
+        let Some(numberer) = &mut column.numberer else {
+            return column.gather::<USUAL>(urls, parts);
+        };
+        // Neighbouring rows mostly have one origin.
+        let mut last: Option<(&[u8], u32)> = None;
+        for part in parts {
+            let text = part.map(|(start, length)| &urls[start as usize..][..length as usize]);
+            let key = text.map_or(NULL, |text| match last {
+                Some((before, key)) if same_bytes(before, text) => key,
+                _ => last.insert((text, numberer.number(text))).1,
+            });
+            numberer.keys.push(key);
+        }
     }
 
     /// Fills `column` with the name of each row's value, given as its index among `names`.
@@ -122,6 +137,24 @@ impl UrlSpans {
         names: impl Iterator<Item = &'a str>,
         index: impl Fn(&RowSpans) -> Option<usize>,
     ) {
+        if let Some(numberer) = &mut column.numberer {
+            let mut names = Vec::from_iter(names.map(|name| (name, NULL)));
+            let mut keys = mem::take(&mut numberer.keys);
+            keys.extend(
+                self.rows
+                    .iter()
+                    .map(|row| match index(row).map(|at| &mut names[at]) {
+                        None => NULL,
+                        Some((name, key @ NULL)) => {
+                            *key = numberer.number(name.as_bytes());
+                            *key
+                        }
+                        Some((_, key)) => *key,
+                    }),
+            );
+            numberer.keys = keys;
+            return;
+        }
         const USUAL: usize = 32;
         let (mut all, mut places) = (Vec::new(), Vec::new());
         for name in names {

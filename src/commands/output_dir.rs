@@ -104,7 +104,7 @@ impl OutputDir {
             let mut writer = ParquetWriter::new(destination, &schema, codec)?;
             fill(&mut |batch| match batch.num_rows() {
                 0 => Ok(()),
-                _ => writer.append_pages(Pages::encode(batch, codec)?),
+                _ => writer.append_pages(Pages::encode(batch.clone(), codec)?),
             })?;
             writer.close()
         })

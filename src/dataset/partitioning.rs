@@ -16,10 +16,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::folder::Folder;
 use crate::{
-    columns::{Column, Selection},
+    columns::{Column, NumberedBatch, Selection},
     config::{OutputFormat, PartitionOptions},
     error::{Error, Result},
-    output::{Output, Target},
+    output::{Output, Prepared, Target},
 };
 
 /// Three folders of the longest names still fit in a key on S3.
@@ -54,6 +54,23 @@ pub(crate) struct Slice {
 }
 
 impl Slice {
+    /// All of `batch`, as Parquet, where there are no partitions.
+    pub fn whole(batch: NumberedBatch, target: Target) -> Result<Self> {
+        let rows = batch.rows;
+        let prepared = Output::new(target, batch.schema.clone()).prepare_numbered(batch)?;
+        Self::new(Folder::new(Default::default()), rows, prepared, target)
+    }
+
+    fn new(folder: Folder, rows: usize, prepared: Prepared, target: Target) -> Result<Self> {
+        let (packed, size) = prepared.pack(target.codec)?;
+        Ok(Self {
+            folder,
+            rows: rows as u64,
+            stored_size: size as u64,
+            packed,
+        })
+    }
+
     /// About how much memory it holds.
     pub fn size(&self) -> usize {
         self.packed.capacity() + self.folder.path.len() + self.folder.values.len()
@@ -229,16 +246,10 @@ impl Partitioning {
 
     fn slice(&self, keys: &[Key], rows: RecordBatch, target: Target) -> Result<Slice> {
         let names = self.folders.iter().map(|field| field.name().clone());
-        let count = rows.num_rows() as u64;
-        let (packed, size) = Output::new(target, rows.schema())
-            .prepare(rows)?
-            .pack(target.codec)?;
-        Ok(Slice {
-            folder: Folder::new(names.zip(keys.iter().map(Key::value)).collect()),
-            rows: count,
-            stored_size: size as u64,
-            packed,
-        })
+        let folder = Folder::new(names.zip(keys.iter().map(Key::value)).collect());
+        let count = rows.num_rows();
+        let prepared = Output::new(target, rows.schema()).prepare(rows)?;
+        Slice::new(folder, count, prepared, target)
     }
 
     /// The rows of each partition, in the order of their first.

@@ -5,7 +5,7 @@ use std::{any::Any, sync::Arc};
 use arrow::array::RecordBatch;
 
 use crate::{
-    columns::{Column, Facts},
+    columns::{Column, Facts, NumberedBatch},
     error::{Error, Result},
     robots::Visitor,
     url::Url,
@@ -30,9 +30,19 @@ pub(crate) trait Collector: Any + Send {
 
 pub(super) type NewCollector = Arc<dyn Fn() -> Box<dyn Collector> + Send + Sync>;
 
+/// The form in which a mapper wants its rows.
+#[derive(Clone)]
+pub(super) enum Form {
+    Batch,
+    /// It takes a batch as well, since filters and de-duplication make those.
+    Numbered,
+    Collected(NewCollector),
+}
+
 /// The rows of one chunk, before they are mapped.
 pub(super) enum ChunkRows {
     Batch(RecordBatch),
+    Numbered(NumberedBatch),
     Collected(Box<dyn Collector>),
 }
 
@@ -40,8 +50,7 @@ pub(super) enum ChunkRows {
 pub(crate) struct Mapper<T> {
     /// Columns to work out besides the chosen ones. A batch has them before the kept fields.
     pub(super) columns: Vec<Column>,
-    /// `None` if the rows are to be a batch.
-    pub(super) new_collector: Option<NewCollector>,
+    pub(super) form: Form,
     map: Arc<dyn Fn(ChunkRows) -> Result<(T, usize)> + Send + Sync>,
 }
 
@@ -52,11 +61,27 @@ impl<T> Mapper<T> {
     ) -> Self {
         let map = move |rows| match rows {
             ChunkRows::Batch(batch) => map(batch),
+            _ => Err(wrong_form()),
+        };
+        Self {
+            columns: Vec::new(),
+            form: Form::Batch,
+            map: Arc::new(map),
+        }
+    }
+
+    /// As [`of_batches`](Self::of_batches), for Parquet.
+    pub fn of_numbered(
+        map: impl Fn(NumberedBatch) -> Result<(T, usize)> + Send + Sync + 'static,
+    ) -> Self {
+        let map = move |rows| match rows {
+            ChunkRows::Batch(batch) => map(batch.into()),
+            ChunkRows::Numbered(batch) => map(batch),
             ChunkRows::Collected(_) => Err(wrong_form()),
         };
         Self {
             columns: Vec::new(),
-            new_collector: None,
+            form: Form::Numbered,
             map: Arc::new(map),
         }
     }
@@ -77,7 +102,7 @@ impl<T> Mapper<T> {
         };
         Self {
             columns: Vec::new(),
-            new_collector: Some(Arc::new(move || Box::new(new()))),
+            form: Form::Collected(Arc::new(move || Box::new(new()))),
             map: Arc::new(map),
         }
     }
@@ -107,7 +132,7 @@ impl<T> Clone for Mapper<T> {
     fn clone(&self) -> Self {
         Self {
             columns: self.columns.clone(),
-            new_collector: self.new_collector.clone(),
+            form: self.form.clone(),
             map: Arc::clone(&self.map),
         }
     }

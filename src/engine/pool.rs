@@ -265,7 +265,7 @@ impl<T> Drop for Workers<T> {
 
 fn work<T: Send + 'static>(shared: &Arc<Shared<T>>, engine: &Engine, mapper: &Mapper<T>) {
     let idle = shared.helpers(engine, Schedule::offer_to_idle);
-    let mut worker = Worker::new(engine, mapper.new_collector.clone());
+    let mut worker = Worker::new(engine, mapper.form.clone());
     let map = |rows| mapper.map(rows);
     let mut state = shared.lock();
     while let Some(work) = shared.acquire(state, Schedule::begin_work) {

@@ -7,7 +7,7 @@ use crawlsift_core::link::{LinkProcessor, Resolved};
 
 use super::{
     domain_list::DomainFilter,
-    mapper::{ChunkRows, CollectedRow, Collector, NewCollector, wrong_form},
+    mapper::{ChunkRows, CollectedRow, Collector, Form, NewCollector, wrong_form},
     redaction,
     setup::{Engine, Needs},
     visitors::VisitorLookup,
@@ -26,6 +26,8 @@ use crate::{
 /// A worker's state for making rows. Its caches last from chunk to chunk.
 pub(super) struct RowMaker {
     batch: BatchBuilder,
+    /// Whether `batch` gives a numbered one.
+    numbers: bool,
     /// If set, it takes the rows in place of the batch.
     collecting: Option<Collecting>,
     needs: Needs,
@@ -68,7 +70,7 @@ struct Collecting {
 }
 
 impl RowMaker {
-    pub fn new(output: &Engine, new_collector: Option<NewCollector>) -> Self {
+    pub fn new(output: &Engine, form: &Form) -> Self {
         let engine = &output.with_columns_of_condition();
         let condition = engine.condition.as_deref().map(|condition| Where {
             condition: condition.clone(),
@@ -76,9 +78,17 @@ impl RowMaker {
             output: output.clone(),
         });
         let needs = engine.needs();
+        let numbers = matches!(form, Form::Numbered) && condition.is_none();
         Self {
-            batch: BatchBuilder::new(&engine.selection, engine.schema.clone()),
-            collecting: new_collector.map(|new| Collecting { new, current: None }),
+            batch: BatchBuilder::with(&engine.selection, engine.schema.clone(), numbers),
+            numbers,
+            collecting: match form {
+                Form::Collected(new) => Some(Collecting {
+                    new: Arc::clone(new),
+                    current: None,
+                }),
+                _ => None,
+            },
             needs,
             only: engine.config.rows.only.clone(),
             domains: engine.domain_lists.clone().map(DomainFilter::new),
@@ -112,6 +122,9 @@ impl RowMaker {
 
     /// The rows so far, if there are any.
     pub fn finish(&mut self, tally: &mut Tally) -> Result<Option<ChunkRows>> {
+        if self.numbers {
+            return Ok(self.batch.finish_numbered().map(ChunkRows::Numbered));
+        }
         Ok(
             match (&mut self.collecting, self.batch.finish()?, &self.condition) {
                 (Some(_), _, Some(_)) => return Err(wrong_form()),
@@ -142,7 +155,9 @@ impl RowMaker {
             tally.clients.are_verified = self.needs.verified;
         }
         let resolved = match row.earlier {
-            None if self.origin.is_some() && row.page.is_none() => self.resolve_target(row.href),
+            None if self.origin.is_some() && row.page.is_none() && is_path(row.href) => {
+                self.resolve_target(row.href)
+            }
             None => self.links.resolve(row.href),
             Some(earlier) => self.resolve_again(row.href, earlier),
         };
@@ -220,10 +235,7 @@ impl RowMaker {
             tally.rows_filtered += 1;
             return 0;
         }
-        let mut push = |facts: &Facts<'_>| {
-            self.batch
-                .push(facts, |position| tally.kept[position].1 += 1)
-        };
+        let mut unreadable = |position: usize| tally.kept[position].1 += 1;
         if let Some(Collecting { new, current }) = &mut self.collecting {
             let row = CollectedRow {
                 facts: &facts,
@@ -232,9 +244,9 @@ impl RowMaker {
             };
             current.get_or_insert_with(&**new).add(&row);
         } else if self.redacts {
-            redaction::without_credentials(&facts, &mut push)
+            redaction::without_credentials(&facts, &mut |it| self.batch.push(it, &mut unreadable))
         } else {
-            push(&facts)
+            self.batch.push(&facts, unreadable)
         }
         url.map_or(0, |url| url.as_str().len()) + page_url.map_or(0, str::len)
     }
@@ -242,7 +254,7 @@ impl RowMaker {
     /// With `--origin`, a path that has no page is a request's target, as in a log saved as CSV.
     #[inline(never)]
     fn resolve_target(&mut self, href: Option<&str>) -> Resolved {
-        let target = href.filter(|href| href.starts_with('/') && self.default_page.is_none());
+        let target = href.filter(|_| self.default_page.is_none());
         let whole =
             (self.origin.as_deref().zip(target)).map(|parts| <[_; 2]>::from(parts).concat());
         self.links.resolve(whole.as_deref().or(href))
@@ -280,6 +292,11 @@ impl RowMaker {
         }
         resolved
     }
+}
+
+#[inline(always)]
+fn is_path(href: Option<&str>) -> bool {
+    href.is_some_and(|href| href.starts_with('/'))
 }
 
 #[inline]

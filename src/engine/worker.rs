@@ -10,7 +10,7 @@ use arrow::array::RecordBatch;
 
 use super::{
     chunk_output::{ChunkOutput, InputRef},
-    mapper::{ChunkRows, NewCollector},
+    mapper::{ChunkRows, Form},
     rows::RowMaker,
     setup::Engine,
 };
@@ -42,7 +42,7 @@ impl Engine {
             rows_within_limit: None,
             advice: None,
         };
-        let (mut worker, mut emitted) = (Worker::new(self, None), None);
+        let (mut worker, mut emitted) = (Worker::new(self, Form::Batch), None);
         let mut emit = |output: ChunkOutput<ChunkRows>| {
             emitted = output.rows;
             Ok(())
@@ -60,19 +60,19 @@ impl Engine {
 
 pub(super) struct Worker {
     engine: Engine,
-    new_collector: Option<NewCollector>,
+    form: Form,
     rows: RowMaker,
     redacts: bool,
     kept: usize,
 }
 
 impl Worker {
-    pub fn new(engine: &Engine, new_collector: Option<NewCollector>) -> Self {
+    pub fn new(engine: &Engine, form: Form) -> Self {
         let redacts = engine.config.rows.redact_credentials;
         Self {
             engine: engine.clone(),
-            rows: RowMaker::new(engine, new_collector.clone()),
-            new_collector,
+            rows: RowMaker::new(engine, &form),
+            form,
             redacts,
             kept: engine.input.keep.len(),
         }
@@ -117,7 +117,7 @@ impl Worker {
         let newest = Arc::clone(&newest.read().unwrap_or_else(PoisonError::into_inner));
         if !Arc::ptr_eq(policy, &newest) {
             *policy = newest;
-            self.rows = RowMaker::new(&self.engine, self.new_collector.clone());
+            self.rows = RowMaker::new(&self.engine, &self.form);
         }
     }
 

@@ -112,7 +112,7 @@ fn written(table: &RecordBatch, batch: usize, switches: u8) -> Bytes {
     let mut writer = ParquetWriter::new(Box::new(Sent(sender)), &table.schema(), codec).unwrap();
     for start in (0..table.num_rows()).step_by(batch) {
         let rows = table.slice(start, batch.min(table.num_rows() - start));
-        let mut pages = Pages::encode(&rows, codec).unwrap();
+        let mut pages = Pages::encode(rows, codec).unwrap();
         if switches & 4 != 0 {
             pages = Pages::unpack(&mut pages.pack().into()).unwrap();
         }

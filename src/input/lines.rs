@@ -108,6 +108,11 @@ pub(crate) struct LineCursor<'a> {
 }
 
 impl<'a> LineCursor<'a> {
+    /// All of the chunk, if it is UTF-8.
+    pub fn text(&self) -> Option<&'a str> {
+        self.text
+    }
+
     /// The number and text of the next line that is not blank, without its ending; or its bytes
     /// if they are not UTF-8. Rejects those that are too long.
     #[inline(always)]

@@ -58,6 +58,13 @@ macro_rules! define_row {
                 [&mut self.base, &mut self.href, $($(first!(&mut self.$name, $read_text),)?)*]
             }
 
+            /// The bytes of those.
+            #[inline(always)]
+            fn size_of_texts(&self) -> usize {
+                let size = |text: &Option<&str>| text.map_or(0, str::len);
+                size(&self.base) + size(&self.href) $($(+ first!(size(&self.$name), $read_text))?)*
+            }
+
             /// The field of each role that fills a column, as text.
             #[cfg(any(test, fuzzing))]
             pub fn shown_fields(&self) -> Vec<(Role, Option<String>)> {
@@ -105,16 +112,12 @@ fn read_header(value: Value<'_>) -> Result<Option<&str>, Unreadable> {
 impl Row<'_> {
     /// The bytes of text that the row brings to its columns, except its page.
     #[inline(always)]
-    pub fn text_size(mut self) -> usize {
+    pub fn text_size(&self) -> usize {
         let kept = self.kept.iter().map(|value| match value {
             Value::Text(text) | Value::Json(text) => text.len(),
             _ => 0,
         });
-        let mut size = kept.sum();
-        for text in self.texts_mut() {
-            size += text.map_or(0, str::len);
-        }
-        size
+        kept.sum::<usize>() + self.size_of_texts()
     }
 }
 

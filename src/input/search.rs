@@ -50,7 +50,7 @@ mod avx2 {
 
     use super::{Search, WIDTH};
 
-    /// Proof that the processor has AVX2, BMI and LZCNT: only `detect` makes one.
+    /// Proof that the processor has AVX2, BMI, LZCNT and POPCNT: only `detect` makes one.
     #[derive(Clone, Copy)]
     pub struct Avx2(());
 
@@ -60,14 +60,15 @@ mod avx2 {
             let present = is_x86_feature_detected!("avx2")
                 && is_x86_feature_detected!("bmi1")
                 && is_x86_feature_detected!("bmi2")
-                && is_x86_feature_detected!("lzcnt");
+                && is_x86_feature_detected!("lzcnt")
+                && is_x86_feature_detected!("popcnt");
             present.then_some(Self(()))
         }
 
         /// Runs `job`. What is inlined into it is compiled for these features.
         #[inline(always)]
         pub fn enabled_for<R>(self, job: impl FnOnce() -> R) -> R {
-            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
             fn run<R>(job: impl FnOnce() -> R) -> R {
                 job()
             }

@@ -21,7 +21,7 @@ pub(crate) use table::LOG_COLUMNS;
 pub(crate) use target::Target;
 pub(crate) use writer::{Prepared, Writer};
 
-use crate::{config::OutputFormat, error::Result, storage::Destination};
+use crate::{columns::NumberedBatch, config::OutputFormat, error::Result, storage::Destination};
 
 /// A format and a schema.
 #[derive(Clone)]
@@ -37,14 +37,21 @@ impl Output {
 
     pub fn prepare(&self, batch: RecordBatch) -> Result<Prepared> {
         Ok(match self.target.format {
-            OutputFormat::Parquet => {
-                Prepared::Pages(parquet::Pages::encode(&batch, self.target.codec)?)
-            }
+            OutputFormat::Parquet => self.prepare_numbered(batch.into())?,
             OutputFormat::Arrow | OutputFormat::Table | OutputFormat::Xlsx => {
                 Prepared::Batch(batch)
             }
             _ => Prepared::Text(text::encode(&batch, &self.target)?),
         })
+    }
+
+    /// Only Parquet takes these.
+    pub fn prepare_numbered(&self, batch: NumberedBatch) -> Result<Prepared> {
+        parquet::Pages::encode(batch, self.target.codec).map(Prepared::Pages)
+    }
+
+    pub fn takes_numbered(&self) -> bool {
+        self.target.format == OutputFormat::Parquet
     }
 
     pub fn writer(&self, destination: Box<dyn Destination>) -> Result<Box<dyn Writer>> {

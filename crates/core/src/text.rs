@@ -44,11 +44,33 @@ pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     }
     a.len() == b.len()
         && match a.len() {
+            0 => true,
+            1..4 => [0, a.len() / 2, a.len() - 1].map(|at| a[at] ^ b[at]) == [0; 3],
             4..8 => same_ends::<4>(a, b),
             8..=16 => same_ends::<8>(a, b),
             17..=32 => same_ends::<16>(a, b),
             _ => a == b,
         }
+}
+
+/// One of `2^bits` places for `text`, in a cache whose entries are checked. It costs the same at any
+/// length, since it looks at only three words of the text.
+#[inline(always)]
+pub fn rough_hash(text: &[u8], bits: u32) -> usize {
+    let word = |at: usize| {
+        text[at..]
+            .first_chunk()
+            .map_or(0, |it| u64::from_le_bytes(*it))
+    };
+    let mixed = match (text.len().checked_sub(8), text) {
+        (Some(last), _) => {
+            word(last) ^ word(last / 3).rotate_left(21) ^ word(last - last / 4).rotate_left(42)
+        }
+        (None, &[first, .., last]) => u64::from(first) << 8 | u64::from(last) << 16,
+        (None, _) => 0,
+    };
+    let mixed = mixed ^ mixed >> 32 ^ text.len() as u64;
+    (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - bits)) as usize
 }
 
 /// `1234567` as `1,234,567`.

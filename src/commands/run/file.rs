@@ -49,11 +49,14 @@ impl Consumer for FileConsumer {
 
     fn mapper(&self, _: &Engine) -> Mapper<Prepared> {
         let format = self.format.clone();
-        Mapper::of_batches(move |batch| {
-            let prepared = format.prepare(batch)?;
+        let sized = |prepared: Prepared| {
             let size = prepared.size();
-            Ok((prepared, size))
-        })
+            (prepared, size)
+        };
+        match format.takes_numbered() {
+            true => Mapper::of_numbered(move |batch| format.prepare_numbered(batch).map(sized)),
+            false => Mapper::of_batches(move |batch| format.prepare(batch).map(sized)),
+        }
     }
 
     fn accept(&mut self, rows: Prepared) -> Result<()> {

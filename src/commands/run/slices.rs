@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
+    config::OutputFormat,
     dataset::{Partitioning, Slice},
     engine::Mapper,
     output::Target,
@@ -11,10 +12,13 @@ use crate::{
 /// Encodes the rows of each partition apart.
 pub(super) fn mapper(partitioning: &Arc<Partitioning>, target: Target) -> Mapper<Vec<Slice>> {
     let shared = Arc::clone(partitioning);
-    let split = Mapper::of_batches(move |batch| {
-        let slices = shared.split(&batch, target)?;
+    let sized = |slices: Vec<Slice>| {
         let size = slices.iter().map(Slice::size).sum();
-        Ok((slices, size))
-    });
+        (slices, size)
+    };
+    let split = match partitioning.folders.is_empty() && target.format == OutputFormat::Parquet {
+        true => Mapper::of_numbered(move |batch| Ok(sized(vec![Slice::whole(batch, target)?]))),
+        false => Mapper::of_batches(move |batch| shared.split(&batch, target).map(sized)),
+    };
     split.needing(partitioning.computed.columns().iter().copied())
 }

@@ -3,8 +3,10 @@
 use std::{collections::VecDeque, mem};
 
 use super::{
-    chunk::{self, Closed, ColumnPlan},
-    pages::{Numbered, Pages},
+    chunk::{Closed, ColumnPlan},
+    numbers::{self, Numbers},
+    pages::{Leaf, Pages},
+    texts::{self, Texts},
 };
 use crate::{config::Codec, error::Result, offload::Offered, size::unless_fuzzing};
 
@@ -14,19 +16,31 @@ pub(super) const GROUP_BYTES: usize = 24 << 20;
 
 #[derive(Default)]
 pub(super) struct OpenGroup {
-    /// The batches of each leaf.
-    leaves: Vec<Vec<Numbered>>,
+    leaves: Vec<Batches>,
     rows: usize,
     held: usize,
+}
+
+/// Those of one leaf, which are all of one kind.
+#[derive(Default)]
+struct Batches {
+    texts: Vec<Texts>,
+    numbers: Vec<Numbers>,
+    size: usize,
 }
 
 impl OpenGroup {
     pub fn add(&mut self, pages: Pages) {
         self.rows += pages.rows;
         self.held += pages.size();
-        self.leaves.resize_with(pages.leaves.len(), Vec::new);
+        self.leaves
+            .resize_with(pages.leaves.len(), Batches::default);
         for (batches, leaf) in self.leaves.iter_mut().zip(pages.leaves) {
-            batches.push(leaf);
+            batches.size += leaf.size();
+            match leaf {
+                Leaf::Texts(texts) => batches.texts.push(texts),
+                Leaf::Numbers(numbers) => batches.numbers.push(numbers),
+            }
         }
     }
 
@@ -39,32 +53,30 @@ impl OpenGroup {
         let rows = Some(self.rows).filter(|&rows| rows > 0)?;
         let mut sets = self.sets_of_twins();
         // The longest work starts first.
-        let size = |at: usize| {
-            self.leaves[at]
-                .iter()
-                .map(|it| it.values.size())
-                .sum::<usize>()
-        };
-        sets.sort_by_cached_key(|set| std::cmp::Reverse(size(set[0])));
+        sets.sort_by_key(|set| std::cmp::Reverse(self.leaves[set[0]].size));
         let offer = |set: Vec<usize>| {
-            let take = |&at: &usize| (plans[at].clone(), mem::take(&mut self.leaves[at]));
+            let numbers = mem::take(&mut self.leaves[set[0]].numbers);
+            let take = |&at: &usize| (plans[at].clone(), mem::take(&mut self.leaves[at].texts));
             let twins = Vec::from_iter(set.iter().map(take));
             Offered::new(move || {
-                Ok(Vec::from_iter(
-                    set.into_iter().zip(chunk::close(twins, rows, codec)?),
-                ))
+                let mut chunks = match numbers.is_empty() {
+                    true => texts::close(&twins, codec)?,
+                    false => vec![numbers::close(&twins[0].0, &numbers, codec)?],
+                };
+                (chunks.iter_mut()).for_each(|chunk| chunk.1.rows_written = rows as u64);
+                Ok(Vec::from_iter(set.into_iter().zip(chunks)))
             })
         };
         Some(ClosingGroup(sets.into_iter().map(offer).collect()))
     }
 
-    /// Each leaf goes with the one that is its twin in three batches of four, or else alone.
+    /// Each leaf of text goes with the one that is its twin in three batches of four, or else alone.
     fn sets_of_twins(&self) -> Vec<Vec<usize>> {
         let mut sets: Vec<Vec<usize>> = Vec::new();
-        for (at, batches) in self.leaves.iter().enumerate() {
+        for (at, Batches { texts, .. }) in self.leaves.iter().enumerate() {
             let is_twin = |set: &&mut Vec<usize>| {
-                let is_in_set = |it: &&Numbered| it.twin.is_some_and(|twin| set.contains(&twin));
-                4 * batches.iter().filter(is_in_set).count() >= 3 * batches.len()
+                let is_in_set = |it: &&Texts| it.twin.is_some_and(|twin| set.contains(&twin));
+                4 * texts.iter().filter(is_in_set).count() >= 3 * texts.len().max(1)
             };
             match sets.iter_mut().find(is_twin) {
                 Some(set) => set.push(at),

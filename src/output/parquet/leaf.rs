@@ -1,14 +1,16 @@
 //! An Arrow column as Parquet sees it: leaves, each with levels and the values that are there.
 
-use std::ops::Range;
-
 use arrow::{
-    array::{Array, ArrayRef, AsArray},
+    array::{Array, ArrayRef, AsArray, ListArray},
+    buffer::NullBuffer,
     datatypes::DataType,
 };
 
 use super::runs::Runs;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    numbering::NULL,
+};
 
 /// Repetition and definition levels.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -23,6 +25,40 @@ pub(super) struct Levels {
 }
 
 impl Levels {
+    fn of_flat() -> Self {
+        Self {
+            max_definition: 1,
+            ..Self::default()
+        }
+    }
+
+    /// Of a column that is no list.
+    pub fn of_nulls(rows: usize, nulls: Option<&NullBuffer>) -> Self {
+        let mut levels = Self::of_flat();
+        for (start, end) in nulls.iter().flat_map(|it| it.valid_slices()) {
+            levels.push(0, 0, start - levels.count);
+            levels.push(0, 1, end - start);
+        }
+        levels.push(0, nulls.is_none().into(), rows - levels.count);
+        levels
+    }
+
+    /// The same, by the runs of its keys, which lose those of [`NULL`].
+    pub fn of_keys(keys: &mut Runs) -> Self {
+        let (mut levels, mut present) = (Self::of_flat(), 0);
+        keys.0.retain(|&(key, count)| {
+            if key == NULL {
+                levels.push(0, 1, std::mem::take(&mut present));
+                levels.push(0, 0, count as usize);
+            } else {
+                present += count as usize;
+            }
+            key != NULL
+        });
+        levels.push(0, 1, present);
+        levels
+    }
+
     #[inline]
     fn push(&mut self, repetition: u32, definition: u32, count: usize) {
         if self.max_repetition > 0 {
@@ -37,12 +73,16 @@ impl Levels {
         };
     }
 
-    pub fn append(&mut self, other: &Self) {
-        (self.max_repetition, self.max_definition) = (other.max_repetition, other.max_definition);
-        self.repetition.0.extend_from_slice(&other.repetition.0);
-        self.definition.0.extend_from_slice(&other.definition.0);
-        self.count += other.count;
-        self.nulls += other.nulls;
+    pub fn joined<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            (all.max_repetition, all.max_definition) = (part.max_repetition, part.max_definition);
+            all.repetition.0.extend_from_slice(&part.repetition.0);
+            all.definition.0.extend_from_slice(&part.definition.0);
+            all.count += part.count;
+            all.nulls += part.nulls;
+        }
+        all
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {
@@ -55,20 +95,9 @@ impl Levels {
     }
 }
 
-/// One leaf of a column.
-pub(super) struct Leaf<'a> {
-    pub levels: Levels,
-    pub array: &'a dyn Array,
-    /// The positions in `array` that hold a value.
-    pub present: Vec<Range<usize>>,
-}
-
-/// The leaves of a nullable column: a plain one, a list, or a list of structs. Inside a list,
-/// nothing is null.
-pub(super) fn leaves(column: &ArrayRef) -> Result<Vec<Leaf<'_>>> {
-    let Some(list) = column.as_list_opt::<i32>() else {
-        return Ok(vec![flat(column)]);
-    };
+/// The levels that the leaves of a list, or of a list of structs, share; and the items of each.
+/// Inside a list, nothing is null.
+pub(super) fn leaves_of_list(list: &ListArray) -> Result<(Levels, Vec<ArrayRef>)> {
     let (arrays, max_definition) = match list.values().data_type() {
         DataType::Struct(_) => (list.values().as_struct().columns(), 4),
         _ => (std::slice::from_ref(list.values()), 3),
@@ -85,59 +114,31 @@ pub(super) fn leaves(column: &ArrayRef) -> Result<Vec<Leaf<'_>>> {
         max_definition,
         ..Levels::default()
     };
-    let mut present: Vec<Range<usize>> = Vec::new();
     let offsets = list.value_offsets();
     let mut row = 0;
     while row < list.len() {
-        let items = offsets[row] as usize..offsets[row + 1] as usize;
+        let items = (offsets[row + 1] - offsets[row]) as usize;
         let mut rows = 1;
-        if list.is_null(row) {
-            levels.push(0, 0, 1);
-        } else if items.is_empty() {
-            if list.null_count() == 0 {
-                rows = offsets[row + 1..]
-                    .iter()
-                    .take_while(|&&end| end == offsets[row])
-                    .count();
+        match (list.is_null(row), items) {
+            (true, 0) => levels.push(0, 0, 1),
+            (true, _) => return Err(Error::internal("a null list holds items")),
+            (false, 0) => {
+                if list.null_count() == 0 {
+                    rows = offsets[row + 1..]
+                        .iter()
+                        .take_while(|&&end| end == offsets[row])
+                        .count();
+                }
+                levels.push(0, 1, rows);
             }
-            levels.push(0, 1, rows);
-        } else {
-            levels.push(0, max_definition, 1);
-            levels.push(1, max_definition, items.len() - 1);
-            present.push(items);
+            (false, _) => {
+                levels.push(0, max_definition, 1);
+                levels.push(1, max_definition, items - 1);
+            }
         }
         row += rows;
     }
-    Ok(arrays
-        .iter()
-        .map(|array| Leaf {
-            levels: levels.clone(),
-            array,
-            present: present.clone(),
-        })
-        .collect())
-}
-
-fn flat(array: &dyn Array) -> Leaf<'_> {
-    let present: Vec<Range<usize>> = match array.nulls() {
-        Some(nulls) => nulls
-            .valid_slices()
-            .map(|(start, end)| start..end)
-            .collect(),
-        None => std::iter::once(0..array.len()).collect(),
-    };
-    let mut levels = Levels {
-        max_definition: 1,
-        ..Levels::default()
-    };
-    for range in &present {
-        levels.push(0, 0, range.start - levels.count);
-        levels.push(0, 1, range.len());
-    }
-    levels.push(0, 0, array.len() - levels.count);
-    Leaf {
-        levels,
-        array,
-        present,
-    }
+    let (start, end) = (offsets[0] as usize, offsets[list.len()] as usize);
+    let items = arrays.iter().map(|array| array.slice(start, end - start));
+    Ok((levels, items.collect()))
 }

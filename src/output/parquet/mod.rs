@@ -7,10 +7,10 @@
 mod bounds;
 mod chunk;
 mod column_order;
-mod dictionary;
 mod group;
+mod keys;
 mod leaf;
-mod numbering;
+mod numbers;
 mod packed;
 mod page;
 mod pages;
@@ -18,7 +18,7 @@ mod runs;
 mod statistics;
 #[cfg(test)]
 mod tests;
-mod values;
+mod texts;
 mod writer;
 
 pub(crate) use pages::Pages;

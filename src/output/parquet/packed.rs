@@ -7,35 +7,30 @@ use std::sync::Arc;
 use bytes::{Buf, Bytes};
 
 use super::{
-    dictionary::Values,
     leaf::Levels,
-    pages::{Numbered, Pages},
+    numbers::Numbers,
+    pages::{Leaf, Pages},
     runs::Runs,
+    texts::Texts,
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    numbering::Values,
+};
 
 impl Pages {
     pub fn pack(&self) -> Vec<u8> {
         let mut out = Vec::with_capacity(self.size() + 32 * self.leaves.len());
         put_numbers(&mut out, [self.rows, self.stored_size, self.leaves.len()]);
         for leaf in &self.leaves {
-            let Numbered { levels, values, .. } = leaf;
-            let most = [levels.max_repetition, levels.max_definition];
-            put_numbers(&mut out, [levels.count, levels.nulls]);
-            put_numbers(&mut out, most.map(|level| level as usize));
-            for runs in [&levels.repetition, &levels.definition, &leaf.numbers] {
-                put_pairs(&mut out, &runs.0);
-            }
-            put_numbers(
-                &mut out,
-                leaf.extremes
-                    .map_or([0; 2], |it| it.map(|it| it as usize + 1)),
-            );
-            put_numbers(&mut out, [leaf.twin.map_or(0, |twin| twin + 1)]);
-            if leaf.twin.is_none() {
-                put_numbers(&mut out, [values.prefix, values.bytes.len()]);
-                out.extend_from_slice(&values.bytes);
-                put_pairs(&mut out, &values.entries);
+            put_numbers(&mut out, [leaf.texts().is_some().into()]);
+            match leaf {
+                Leaf::Texts(texts) => put_texts(&mut out, texts),
+                Leaf::Numbers(Numbers { levels, runs }) => {
+                    put_levels(&mut out, levels);
+                    put_all(&mut out, &runs.0, |run| run.0.to_le_bytes());
+                    put_all(&mut out, &runs.0, |run| run.1.to_le_bytes());
+                }
             }
         }
         out
@@ -81,49 +76,87 @@ fn number(packed: &mut &[u8]) -> Option<usize> {
 }
 
 /// At their full width, which costs no more than a copy.
-fn put_pairs(out: &mut Vec<u8>, pairs: &[(u32, u32)]) {
-    put_numbers(out, [pairs.len()]);
+fn put_all<T, const N: usize>(out: &mut Vec<u8>, items: &[T], bytes: impl Fn(&T) -> [u8; N]) {
+    put_numbers(out, [items.len()]);
     let start = out.len();
-    out.resize(start + size_of_val(pairs), 0);
-    for (bytes, &(first, second)) in out[start..].as_chunks_mut().0.iter_mut().zip(pairs) {
-        *bytes = (u64::from(second) << 32 | u64::from(first)).to_le_bytes();
+    out.resize(start + N * items.len(), 0);
+    for (room, item) in out[start..].as_chunks_mut().0.iter_mut().zip(items) {
+        *room = bytes(item);
     }
 }
 
+fn all<'a, const N: usize>(
+    packed: &mut &'a [u8],
+) -> Option<impl Iterator<Item = [u8; N]> + use<'a, N>> {
+    let length = number(packed)?.checked_mul(N)?;
+    Some(packed.split_off(..length)?.as_chunks().0.iter().copied())
+}
+
+fn put_pairs(out: &mut Vec<u8>, pairs: &[(u32, u32)]) {
+    put_all(out, pairs, |&(first, second)| {
+        (u64::from(second) << 32 | u64::from(first)).to_le_bytes()
+    });
+}
+
 fn pairs(packed: &mut &[u8]) -> Option<Vec<(u32, u32)>> {
-    let length = number(packed)?.checked_mul(8)?;
-    let words = packed.split_off(..length)?.as_chunks().0.iter();
-    let words = words.map(|&bytes| u64::from_le_bytes(bytes));
+    let words = all(packed)?.map(u64::from_le_bytes);
     Some(words.map(|it| (it as u32, (it >> 32) as u32)).collect())
 }
 
-fn runs(packed: &mut &[u8]) -> Option<Runs> {
-    pairs(packed).map(Runs)
+fn put_levels(out: &mut Vec<u8>, levels: &Levels) {
+    let most = [levels.max_repetition, levels.max_definition];
+    put_numbers(out, [levels.count, levels.nulls]);
+    put_numbers(out, most.map(|level| level as usize));
+    put_pairs(out, &levels.repetition.0);
+    put_pairs(out, &levels.definition.0);
 }
 
-fn leaf(packed: &mut &[u8], earlier: &[Numbered]) -> Option<Numbered> {
-    let levels = Levels {
+fn levels(packed: &mut &[u8]) -> Option<Levels> {
+    Some(Levels {
         count: number(packed)?,
         nulls: number(packed)?,
         max_repetition: number(packed)? as u32,
         max_definition: number(packed)? as u32,
-        repetition: runs(packed)?,
-        definition: runs(packed)?,
-    };
-    let numbers = runs(packed)?;
+        repetition: Runs(pairs(packed)?),
+        definition: Runs(pairs(packed)?),
+    })
+}
+
+fn put_texts(out: &mut Vec<u8>, texts: &Texts) {
+    put_levels(out, &texts.levels);
+    put_pairs(out, &texts.numbers.0);
+    let extremes = texts.extremes.map(|it| it.map(|it| it as usize + 1));
+    put_numbers(out, extremes.unwrap_or_default());
+    put_numbers(out, [texts.twin.map_or(0, |twin| twin + 1)]);
+    if texts.twin.is_none() {
+        let values = &texts.values;
+        put_numbers(out, [values.prefix, values.bytes.len()]);
+        out.extend_from_slice(&values.bytes);
+        put_pairs(out, &values.entries);
+    }
+}
+
+fn leaf(packed: &mut &[u8], earlier: &[Leaf]) -> Option<Leaf> {
+    let (is_text, levels) = (number(packed)? == 1, levels(packed)?);
+    if !is_text {
+        let bits = all(packed)?.map(u64::from_le_bytes);
+        let runs = Runs(bits.zip(all(packed)?.map(u32::from_le_bytes)).collect());
+        return Some(Leaf::Numbers(Numbers { levels, runs }));
+    }
+    let numbers = Runs(pairs(packed)?);
     let mut optional = || number(packed).map(|it| it.checked_sub(1));
     let (least, greatest, twin) = (optional()?, optional()?, optional()?);
     let values = match twin {
-        Some(twin) => Arc::clone(&earlier.get(twin)?.values),
+        Some(twin) => Arc::clone(&earlier.get(twin)?.texts()?.values),
         None => Arc::new(values(packed)?),
     };
-    Some(Numbered {
+    Some(Leaf::Texts(Texts {
         levels,
         numbers,
         values,
         extremes: least.zip(greatest).map(|(a, b)| [a as u32, b as u32]),
         twin,
-    })
+    }))
 }
 
 fn values(packed: &mut &[u8]) -> Option<Values> {

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use bytes::{Buf, Bytes};
 use parquet::{
-    basic::Encoding,
+    basic::{Encoding, PageType},
     column::page::{CompressedPage, Page, PageWriter},
     file::{
         reader::{ChunkReader, Length},
@@ -12,10 +12,14 @@ use parquet::{
     },
 };
 
-use super::dictionary::Values;
+use super::{
+    leaf::Levels,
+    runs::{bit_width, write_hybrid},
+};
 use crate::{
     config::Codec,
     error::{Error, Result},
+    numbering::Values,
 };
 
 #[derive(Clone)]
@@ -23,6 +27,7 @@ pub(super) struct FinishedPage {
     header: Bytes,
     compressed: Bytes,
     pub uncompressed_size: usize,
+    pub is_dictionary: bool,
 }
 
 /// Keeps what a page starts with, which is at least its header.
@@ -53,6 +58,20 @@ impl FinishedPage {
         })
     }
 
+    /// The `runs` of numbers in a dictionary of so many `distinct` values.
+    pub fn of_numbers(
+        levels: &Levels,
+        runs: impl Iterator<Item = (u32, u32)>,
+        distinct: usize,
+        codec: Codec,
+    ) -> Result<Self> {
+        let (mut body, width) = (Vec::new(), bit_width(distinct as u32 - 1));
+        levels.write(&mut body);
+        body.push(width as u8);
+        write_hybrid(runs, width, &mut body);
+        Self::of_data(&body, levels.count, Encoding::RLE_DICTIONARY, codec)
+    }
+
     pub fn of_dictionary(values: &Values, codec: Codec) -> Result<Self> {
         Self::new(&values.bytes, codec, |buf| Page::DictionaryPage {
             buf,
@@ -76,6 +95,7 @@ impl FinishedPage {
             header: header.into(),
             compressed,
             uncompressed_size: written.uncompressed_size,
+            is_dictionary: written.page_type == PageType::DICTIONARY_PAGE,
         })
     }
 

@@ -2,89 +2,130 @@
 
 use std::sync::Arc;
 
-use arrow::array::{AsArray, RecordBatch, StringArray};
+use arrow::array::{Array, ArrayRef, AsArray, StringArray};
 
 use super::{
     bounds::extreme_numbers,
-    dictionary::Values,
-    leaf::{Levels, leaves},
-    numbering::{self, are_twins},
+    keys::{self, are_twins},
+    leaf::{Levels, leaves_of_list},
+    numbers::Numbers,
     runs::Runs,
+    texts::Texts,
 };
-use crate::{columns::REPETITIVE, config::Codec, error::Result};
+use crate::{
+    columns::{Built, NumberedBatch, REPETITIVE},
+    config::Codec,
+    error::Result,
+    numbering::NumberedText,
+};
 
 const SAMPLE_SIZE: usize = 4 << 10;
 
 /// A batch, encoded leaf by leaf.
 pub(crate) struct Pages {
     pub(super) rows: usize,
-    pub(super) leaves: Vec<Numbered>,
+    pub(super) leaves: Vec<Leaf>,
     pub(super) stored_size: usize,
 }
 
-/// One leaf of one batch.
-pub(super) struct Numbered {
-    pub levels: Levels,
-    pub numbers: Runs,
-    /// They need not be distinct.
-    pub values: Arc<Values>,
-    /// The numbers of the least and the greatest value.
-    pub extremes: Option<[u32; 2]>,
-    /// The earlier leaf that mostly has the same text in the same row, as `url` has for
-    /// `normalized`. The two share `values`.
-    pub twin: Option<usize>,
+pub(super) enum Leaf {
+    Texts(Texts),
+    Numbers(Numbers),
+}
+
+impl Leaf {
+    pub fn texts(&self) -> Option<&Texts> {
+        match self {
+            Self::Texts(texts) => Some(texts),
+            Self::Numbers(_) => None,
+        }
+    }
+
+    /// About how much memory it holds.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Texts(it) => {
+                it.levels.size() + it.numbers.size() + it.twin.map_or(it.values.size(), |_| 0)
+            }
+            Self::Numbers(it) => it.levels.size() + it.runs.size(),
+        }
+    }
+}
+
+/// A leaf whose values may still gain those of a twin.
+enum Open {
+    Numbers(Numbers),
+    /// With its levels, if it is in a list.
+    Text(NumberedText, Option<Levels>),
+    /// Its keys are numbers among the values of `owner`.
+    Twin {
+        keys: Vec<u32>,
+        of: usize,
+        owner: usize,
+    },
+}
+
+impl Open {
+    fn of(array: &dyn Array, levels: Option<Levels>, is_repetitive: bool) -> Result<Self> {
+        if let Some(text) = array.as_string_opt() {
+            return Ok(Self::Text(keys::of_any(text, is_repetitive), levels));
+        }
+        let levels = levels.unwrap_or_else(|| Levels::of_nulls(array.len(), array.nulls()));
+        Numbers::of(array, levels).map(Self::Numbers)
+    }
+
+    /// The twin of one of the `earlier` texts, which each come with the place of their leaf.
+    fn twin(
+        text: &StringArray,
+        earlier: &[(StringArray, usize)],
+        open: &mut [Self],
+    ) -> Option<Self> {
+        let &(ref other, of) = earlier.iter().rfind(|it| are_twins(text, &it.0))?;
+        let (keys, owner) = match &open[of] {
+            Self::Text(text, _) => (text.keys.clone(), of),
+            Self::Twin { keys, owner, .. } => (keys.clone(), *owner),
+            Self::Numbers(_) => return None,
+        };
+        let Self::Text(NumberedText { values, .. }, _) = &mut open[owner] else {
+            return None;
+        };
+        let keys = keys::of_twin(text, (other, keys), values);
+        Some(Self::Twin { keys, of, owner })
+    }
 }
 
 impl Pages {
-    pub fn encode(batch: &RecordBatch, codec: Codec) -> Result<Self> {
-        let (mut numbered, mut stored_size): (Vec<Numbered>, _) = (Vec::new(), 0);
-        // Twins add to the values of their owner, so the leaves get theirs only at the end.
-        let (mut all_values, mut owners): (Vec<Values>, Vec<usize>) = Default::default();
-        let mut texts: Vec<(&StringArray, usize)> = Vec::new();
-        let none_yet = Arc::default();
-        for (field, column) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+    pub fn encode(batch: impl Into<NumberedBatch>, codec: Codec) -> Result<Self> {
+        let NumberedBatch {
+            schema,
+            rows,
+            columns,
+        } = batch.into();
+        let (mut open, mut are_repetitive) = (Vec::new(), Vec::new());
+        let mut texts = Vec::new();
+        for (field, column) in schema.fields().iter().zip(columns) {
             let is_repetitive = field.metadata().contains_key(REPETITIVE);
-            let text = column.as_string_opt().filter(|_| !is_repetitive);
-            for leaf in leaves(column)? {
-                let twin = text.and_then(|text| texts.iter().rfind(|it| are_twins(text, it.0)));
-                let owner = twin.map_or(all_values.len(), |&(_, at)| owners[at]);
-                let numbers = if let Some((text, &(other, at))) = text.zip(twin) {
-                    let earlier = (other, &numbered[at].numbers);
-                    numbering::of_twin(text, earlier, &mut all_values[owner])
-                } else {
-                    let (values, numbers) = match is_repetitive {
-                        true => numbering::of_repetitive(&leaf)?,
-                        false => numbering::of_any(&leaf)?,
-                    };
-                    all_values.push(values);
-                    numbers
-                };
-                let (values, twin) = (&all_values[owner], twin.map(|&(_, at)| at));
-                let kind = leaf.array.data_type();
-                let extremes = match twin {
-                    Some(at) if numbered[at].numbers == numbers => numbered[at].extremes,
-                    Some(_) => extreme_numbers(kind, values, numbers.0.iter().map(|run| run.0)),
-                    None => extreme_numbers(kind, values, 0..values.len() as u32),
-                };
-                stored_size += values.bytes.len() / ratio(is_repetitive, codec) + numbers.0.len();
-                texts.extend(text.map(|text| (text, numbered.len())));
-                owners.push(owner);
-                numbered.push(Numbered {
-                    levels: leaf.levels,
-                    numbers,
-                    values: Arc::clone(&none_yet),
-                    extremes,
-                    twin,
-                });
+            match column {
+                Built::Numbered(text) => open.push(Open::Text(text, None)),
+                Built::Array(array) => add(&array, is_repetitive, &mut open, &mut texts)?,
             }
+            are_repetitive.resize(open.len(), is_repetitive);
         }
-        let all_values = Vec::from_iter(all_values.into_iter().map(Arc::new));
-        for (leaf, owner) in numbered.iter_mut().zip(owners) {
-            leaf.values = Arc::clone(&all_values[owner]);
+        let mut leaves = Vec::with_capacity(open.len());
+        let mut stored_size = 0;
+        for (open, is_repetitive) in open.into_iter().zip(are_repetitive) {
+            let leaf = closed(open, &leaves);
+            stored_size += match &leaf {
+                Leaf::Texts(it) => {
+                    it.values.bytes.len() / ratio(is_repetitive, codec) + it.numbers.0.len()
+                }
+                Leaf::Numbers(it) => it.runs.0.len() * (8 / ratio(is_repetitive, codec)),
+            };
+            leaves.push(leaf);
         }
         Ok(Self {
-            rows: batch.num_rows(),
-            leaves: numbered,
+            rows,
+            leaves,
             stored_size,
         })
     }
@@ -93,13 +134,22 @@ impl Pages {
     ///
     /// Hashes and tokens shrink far less than URLs, so the start of each leaf is tried.
     pub fn stored_size(&self, codec: Codec) -> usize {
-        let excess = |leaf: &Numbered| {
-            let bytes = &leaf.values.bytes;
-            let sample = bytes.get(..SAMPLE_SIZE)?;
-            let shrunk = codec.compress(sample).ok()?.len();
+        let excess = |leaf: &Leaf| {
+            let (bytes, sample) = match leaf {
+                Leaf::Texts(it) => (
+                    it.values.bytes.len(),
+                    it.values.bytes.get(..SAMPLE_SIZE)?.into(),
+                ),
+                Leaf::Numbers(it) => {
+                    let runs = it.runs.0.get(..SAMPLE_SIZE / 8)?.iter();
+                    let sample = runs.flat_map(|run| run.0.to_le_bytes());
+                    (8 * it.runs.0.len(), Vec::from_iter(sample))
+                }
+            };
+            let shrunk = codec.compress(&sample).ok()?.len();
             let (found, assumed) = (
-                (bytes.len() as u64 * shrunk as u64 / SAMPLE_SIZE as u64) as usize,
-                bytes.len() / ratio(false, codec),
+                (bytes as u64 * shrunk as u64 / SAMPLE_SIZE as u64) as usize,
+                bytes / ratio(false, codec),
             );
             (shrunk * 5 > SAMPLE_SIZE * 2).then(|| found.saturating_sub(assumed))
         };
@@ -108,12 +158,58 @@ impl Pages {
 
     /// About how much memory it holds.
     pub fn size(&self) -> usize {
-        let size = |leaf: &Numbered| {
-            let values = leaf.twin.map_or(leaf.values.size(), |_| 0);
-            leaf.levels.size() + leaf.numbers.size() + values
-        };
-        self.leaves.iter().map(size).sum()
+        self.leaves.iter().map(Leaf::size).sum()
     }
+}
+
+/// Adds the leaves of `column` to `open`; and the column to `texts`, if a later one may be its twin.
+fn add(
+    column: &ArrayRef,
+    is_repetitive: bool,
+    open: &mut Vec<Open>,
+    texts: &mut Vec<(StringArray, usize)>,
+) -> Result<()> {
+    if let Some(list) = column.as_list_opt() {
+        let (levels, leaves) = leaves_of_list(list)?;
+        for items in leaves {
+            open.push(Open::of(&items, Some(levels.clone()), is_repetitive)?);
+        }
+        return Ok(());
+    }
+    let text = column.as_string_opt().filter(|_| !is_repetitive);
+    let twin = text.and_then(|text| Open::twin(text, texts, open));
+    texts.extend(text.map(|text| (text.clone(), open.len())));
+    open.push(twin.map_or_else(|| Open::of(column, None, is_repetitive), Ok)?);
+    Ok(())
+}
+
+fn closed(leaf: Open, earlier: &[Leaf]) -> Leaf {
+    let (keys, levels, values, twin) = match leaf {
+        Open::Numbers(numbers) => return Leaf::Numbers(numbers),
+        Open::Text(text, levels) => (text.keys, levels, Some(Arc::new(text.values)), None),
+        Open::Twin { keys, of, .. } => (keys, None, None, Some(of)),
+    };
+    let mut numbers = Runs::of(&keys);
+    let levels = levels.unwrap_or_else(|| Levels::of_keys(&mut numbers));
+    let other = twin.and_then(|at| earlier[at].texts());
+    let values = values.or_else(|| Some(Arc::clone(&other?.values)));
+    let values = values.unwrap_or_default();
+    let extremes = match other {
+        Some(other) if other.numbers == numbers => other.extremes,
+        Some(_) => extreme_numbers(&values, numbers.0.iter().map(|run| run.0)),
+        // Its own values come first, and then those that twins added.
+        None => {
+            let last = numbers.0.iter().map(|run| run.0).max();
+            last.and_then(|last| extreme_numbers(&values, 0..last + 1))
+        }
+    };
+    Leaf::Texts(Texts {
+        levels,
+        numbers,
+        values,
+        extremes,
+        twin,
+    })
 }
 
 /// By how much a batch's values shrink in a file, judging by URLs.

@@ -52,7 +52,7 @@ fn written(columns: Vec<ArrayRef>, rows: usize) -> Reader<Bytes> {
         let mut writer = ParquetWriter::new(Box::new(file.clone()), &all.schema(), codec).unwrap();
         for start in (0..all.num_rows()).step_by(rows) {
             let batch = all.slice(start, rows.min(all.num_rows() - start));
-            let mut pages = Pages::encode(&batch, codec).unwrap();
+            let mut pages = Pages::encode(batch, codec).unwrap();
             if packs {
                 pages = Pages::unpack(&mut pages.pack().into()).unwrap();
             }

@@ -1,40 +1,56 @@
 //! Remembers something about each User-Agent header, since a log repeats a few thousand.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
+
+use crate::text::rough_hash;
 
 /// Past this many bytes of headers, all are forgotten.
 const CACHED_BYTES: usize = 2 << 20;
+const RECENT_BITS: u32 = 11;
 
 #[derive(Debug, Default)]
 pub struct HeaderCache<T> {
-    values: HashMap<Box<str>, T>,
+    values: HashMap<Arc<str>, T>,
     bytes: usize,
-    /// The last header that was found. A client's requests come in runs, which then need no hash.
-    last: (String, Option<T>),
+    /// Some of `values`, by [`rough_hash`]. Most headers are found here, and need no full hash.
+    recent: Vec<Option<(Arc<str>, T)>>,
 }
 
 impl<T: Copy> HeaderCache<T> {
     #[inline]
     pub fn get(&mut self, header: &str) -> Option<T> {
-        if self.last.1.is_none() || self.last.0 != header {
-            self.last.1 = Some(*self.values.get(header)?);
-            header.clone_into(&mut self.last.0);
+        let slot = rough_hash(header.as_bytes(), RECENT_BITS);
+        match self.recent.get(slot) {
+            Some(Some((known, value))) if **known == *header => Some(*value),
+            _ => self.look_up(header, slot),
         }
-        self.last.1
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, header: &str, slot: usize) -> Option<T> {
+        let (known, &value) = self.values.get_key_value(header)?;
+        self.recent.resize(1 << RECENT_BITS, None);
+        self.recent[slot] = Some((Arc::clone(known), value));
+        Some(value)
     }
 
     /// Gives `value` back.
     pub fn set(&mut self, header: &str, value: T) -> T {
-        self.last.1 = None;
+        if let Some(recent) = (self.recent).get_mut(rough_hash(header.as_bytes(), RECENT_BITS)) {
+            *recent = None;
+        }
         if let Some(earlier) = self.values.get_mut(header) {
             *earlier = value;
             return value;
         }
         if self.bytes > CACHED_BYTES {
             self.values.clear();
+            self.recent.clear();
             self.bytes = 0;
         }
-        self.bytes += header.len() + size_of::<(Box<str>, T)>();
+        self.bytes += header.len() + size_of::<(Arc<str>, T)>();
         self.values.insert(header.into(), value);
         value
     }

@@ -8,6 +8,7 @@ pub(crate) mod elb;
 pub(crate) mod flat_json;
 mod layout_decoder;
 pub(crate) mod layouts;
+mod marks;
 mod pattern;
 mod second_record;
 mod usual;

@@ -1,12 +1,14 @@
-//! The fast path for the lines that most logs are made of: one vector pass from quote to quote.
+//! The fast path for the lines that most logs are made of: they are cut at their [marks](super::marks).
 
-use super::common::is_usual_middle;
+use std::ops::Range;
+
+use super::{common::is_usual_middle, marks::Marks};
 use crate::{
     error::Result,
     input::{
         LineCursor, RecordSink, Row, Value,
         request::{RequestDecoder, UrlBuffer, timestamps},
-        search::{Portable, Search, WIDTH},
+        search::{Portable, Search},
         time::digits,
     },
     role::Role,
@@ -36,6 +38,7 @@ pub(super) struct UsualLines<'a> {
     plain_url: Option<(String, usize)>,
     /// The last time that was parsed, with its seconds left out; and the start of its minute.
     minute: Option<([u64; 4], i64)>,
+    marks: Marks,
 }
 
 impl<'a> UsualLines<'a> {
@@ -47,6 +50,7 @@ impl<'a> UsualLines<'a> {
             url: UrlBuffer::default(),
             plain_url: origin.map(|origin| (origin.into(), origin.len())),
             minute: None,
+            marks: Marks::default(),
         }
     }
 
@@ -69,13 +73,23 @@ impl<'a> UsualLines<'a> {
         lines: &mut LineCursor<'_>,
         sink: &mut dyn RecordSink,
     ) -> Result<()> {
-        let mut fields = Fields::default();
+        let (mut line, mut follows_plain) = (Line::default(), false);
+        let Some(text) = lines.text() else {
+            return Ok(());
+        };
         while let Some(number) = lines.take_if(
             #[inline(always)]
-            |rest| split(search, rest, &mut fields),
+            |rest| {
+                let start = text.len() - rest.len();
+                let marks = self.marks.from(search, text.as_bytes(), start);
+                line = split(search, text.as_bytes(), start, marks)?;
+                Some(line.end - start)
+            },
         ) {
-            if self.emit_plain(number, &fields, sink).is_none() {
-                self.emit_any(number, fields, sink)?;
+            self.marks.pass(line.marks);
+            follows_plain = (self.emit_plain(number, text, &line, follows_plain, sink)).is_some();
+            if !follows_plain {
+                self.emit_any(number, line.fields(text), sink)?;
             }
         }
         Ok(())
@@ -86,53 +100,43 @@ impl<'a> UsualLines<'a> {
     #[inline(always)]
     fn emit_plain(
         &mut self,
-        line: u64,
-        fields: &Fields<'_>,
+        number: u64,
+        text: &str,
+        line: &Line,
+        follows_plain: bool,
         sink: &mut dyn RecordSink,
     ) -> Option<()> {
-        let &[
-            _,
-            client,
-            _,
-            _,
-            time,
-            request,
-            status,
-            size,
-            referrer,
-            agent,
-        ] = fields;
+        let request = &text.as_bytes()[line.request()];
         #[rustfmt::skip]
-        let [.., b'!'..=0xff, b' ', b'H', b'T', b'T', b'P', b'/', b'!'..=b'~', b'.', b'!'..=b'~'] = request.as_bytes() else {
+        let [.., b'!'..=0xff, b' ', b'H', b'T', b'T', b'P', b'/', b'!'..=b'~', b'.', b'!'..=b'~'] = request else {
             return None;
         };
-        let method = match request.as_bytes() {
+        let method = match request {
             [b'G', b'E', b'T', b' ', b'/', ..] => "GET",
             [b'P', b'O', b'S', b'T', b' ', b'/', ..] => "POST",
             _ => return None,
         };
-        let target = request.get(method.len() + 1..request.len() - " HTTP/1.1".len())?;
-        let bytes = match size {
-            "-" => None,
-            // `split` gives at most nine digits, which cannot wrap.
-            _ => Some(digits(size.as_bytes())?.into()),
-        };
-        let time = Some(self.time(time)?);
+        let target = line.request().start + method.len() + 1..line.quote - " HTTP/1.1".len();
+        let time = Some(self.time(cut(text, line.time()))?);
         let (url, origin) = self.plain_url.as_mut()?;
         url.truncate(*origin);
-        url.push_str(target);
-        sink.row(&Row {
-            line,
+        url.push_str(cut(text, target));
+        let row = Row {
+            line: number,
             time,
             href: Some(url),
             method: Some(method),
-            status: Some(digits(status.as_bytes().first_chunk::<3>()?)?.cast_signed()),
-            bytes,
-            client: present(client),
-            referrer: present(referrer),
-            user_agent: present(agent),
+            status: Some(line.status.cast_signed()),
+            bytes: line.bytes.map(i64::from),
+            client: present(cut(text, line.client.clone())),
+            referrer: present(cut(text, line.referrer.clone())),
+            user_agent: present(cut(text, line.agent.clone())),
             ..Row::default()
-        });
+        };
+        match follows_plain {
+            true => sink.row_of_same_page(&row),
+            false => sink.row(&row),
+        }
         sink.used();
         Some(())
     }
@@ -182,88 +186,132 @@ fn present(field: &str) -> Option<&str> {
     (!matches!(field, "" | "-")).then_some(field)
 }
 
-/// Splits `client - - [time] "request" 200 size`, alone or with `"referrer" "agent"` and perhaps
-/// more, and gives its length. It must have no escape or control character, and no `[` that could
-/// start a second record.
+/// Fields start and end beside ASCII, so `range` is never inside a character.
 #[inline(always)]
-fn split<'a>(search: impl Search, rest: &'a str, fields: &mut Fields<'a>) -> Option<usize> {
-    let bytes = rest.as_bytes();
-    let start = bytes.first_chunk()?;
-    let client = search.mask(start, b' ').trailing_zeros() as usize;
-    let request = client + 35;
-    let is_usual = bytes[0].is_ascii_graphic()
-        && bytes[0] != b'#'
-        && is_usual_middle(bytes, client)
-        && marks(search, start).trailing_zeros() as usize == client + 5
-        && marks(search, bytes[client + 6..].first_chunk()?).trailing_zeros() == 28;
-    let quote = next_mark(search, bytes, is_usual.then_some(request)?)?;
-    #[rustfmt::skip]
-    let [b'"', b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b' ', b'0'..=b'9' | b'-', ..] = bytes[quote..] else {
+fn cut(text: &str, range: Range<usize>) -> &str {
+    let start = text.split_at_checked(range.end).unwrap_or_default().0;
+    start.split_at_checked(range.start).unwrap_or_default().1
+}
+
+/// Where the fields of a usual line are in its chunk.
+#[derive(Debug, Default, PartialEq)]
+struct Line {
+    client: Range<usize>,
+    /// The one that ends the request.
+    quote: usize,
+    status: u32,
+    bytes: Option<u32>,
+    size_end: usize,
+    referrer: Range<usize>,
+    agent: Range<usize>,
+    end: usize,
+    /// How many it has, with the one at its end.
+    marks: usize,
+}
+
+impl Line {
+    #[inline(always)]
+    fn time(&self) -> Range<usize> {
+        self.client.end + 6..self.client.end + 32
+    }
+
+    #[inline(always)]
+    fn request(&self) -> Range<usize> {
+        self.client.end + 35..self.quote
+    }
+
+    #[inline(never)]
+    fn fields<'a>(&self, text: &'a str) -> Fields<'a> {
+        let dash = self.client.end + 1..self.client.end + 2;
+        let ranges = [
+            0..0,
+            self.client.clone(),
+            dash.clone(),
+            dash,
+            self.time(),
+            self.request(),
+            self.quote + 2..self.quote + 5,
+            self.quote + 6..self.size_end,
+            self.referrer.clone(),
+            self.agent.clone(),
+        ];
+        ranges.map(|range| cut(text, range))
+    }
+}
+
+/// Splits `client - - [time] "request" 200 size` at `start`, alone or with `"referrer" "agent"` and
+/// perhaps more. It must have no escape or control character, and no `[` that could start a second
+/// record. `marks` are those from `start` on.
+#[inline(always)]
+fn split(search: impl Search, text: &[u8], start: usize, marks: &[u32]) -> Option<Line> {
+    let [bracket, open, quote, _, first, _, second, _] = marks.first_chunk()?.map(|it| it as usize);
+    let window = text[start..].first_chunk()?;
+    let client = search.mask(window, b' ').trailing_zeros() as usize;
+    let is_usual = window[0].is_ascii_graphic()
+        && window[0] != b'#'
+        && (bracket, open) == (start + client + 5, start + client + 34)
+        && is_usual_middle(&text[start..], client);
+    let after: &[u8; 16] = text[quote..].first_chunk().filter(|_| is_usual)?;
+    let [b'"', b' ', a, b, c, b' ', size @ .., _, _] = *after else {
         return None;
     };
-    let size = quote + 7 + leading_digits(bytes[quote + 7..].first_chunk()?);
-    let (mut referrer, mut agent, mut end) = ("", "", size);
-    if bytes[size..].starts_with(b" \"") {
-        let first = next_mark(search, bytes, size + 2)?;
-        let start = bytes[first..].starts_with(b"\" \"").then_some(first + 3)?;
-        let second = next_mark(search, bytes, start)?;
-        end = (bytes[second] == b'"').then_some(second + 1)?;
-        (referrer, agent) = (rest.get(size + 2..first)?, rest.get(start..second)?);
-        if *bytes.get(end)? == b' ' {
-            end = next_mark(search, bytes, end)?;
-            while bytes[end] == b'"' {
-                end = next_mark(search, bytes, end + 1)?;
-            }
-        }
-    }
-    *fields = [
-        "",
-        rest.get(..client)?,
-        "-",
-        "-",
-        rest.get(client + 6..request - 3)?,
-        rest.get(request..quote)?,
-        rest.get(quote + 2..quote + 5)?,
-        rest.get(quote + 6..size)?,
-        referrer,
-        agent,
-    ];
-    matches!(bytes[end..], [b'\n', ..] | [b'\r', b'\n', ..]).then_some(end)
-}
-
-/// The next quote, backslash, `[` or control character. `None` if that is too near the end of `bytes`.
-#[inline(always)]
-fn next_mark(search: impl Search, bytes: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        // Most fields end within two windows, so the processor foresees the end of this loop.
-        let [first, second] = bytes.get(at..at + 2 * WIDTH)?.as_chunks().0 else {
+    let (bytes, length) = match leading_number(size) {
+        (_, 0) => (size[0] == b'-').then_some((None, 1))?,
+        (bytes, length) => (Some(bytes), length),
+    };
+    let size_end = quote + 6 + length;
+    let mut line = Line {
+        client: start..start + client,
+        quote,
+        status: digits(&[a, b, c])?,
+        bytes,
+        size_end,
+        end: size_end,
+        marks: 4,
+        ..Line::default()
+    };
+    if after[6 + length..].starts_with(b" \"") {
+        if !text[first..].starts_with(b"\" \"") || text[second] != b'"' {
             return None;
-        };
-        match u128::from(marks(search, first)) | u128::from(marks(search, second)) << WIDTH {
-            0 => at += 2 * WIDTH,
-            marks => return Some(at + marks.trailing_zeros() as usize),
+        }
+        (line.referrer, line.agent) = (size_end + 2..first, first + 3..second);
+        (line.end, line.marks) = (second + 1, 8);
+        if *text.get(line.end)? == b' ' {
+            let further = marks[7..]
+                .iter()
+                .position(|&it| text[it as usize] != b'"')?;
+            (line.end, line.marks) = (marks[7 + further] as usize, 8 + further);
         }
     }
+    matches!(text[line.end..], [b'\n', ..] | [b'\r', b'\n', ..]).then_some(line)
 }
 
+/// The number that `bytes` start with, and its length. It has no branch, since sizes have any length.
 #[inline(always)]
-fn marks(search: impl Search, window: &[u8; WIDTH]) -> u64 {
-    search.mask_with_low(window, *b"\"\\[", b' ')
-}
-
-/// With no branch, since sizes have any length.
-#[inline(always)]
-fn leading_digits(bytes: &[u8; 8]) -> usize {
+fn leading_number(bytes: [u8; 8]) -> (u32, usize) {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let values = u64::from_le_bytes(*bytes) ^ (ONES * 0x30);
+    let values = u64::from_le_bytes(bytes) ^ (ONES * 0x30);
     let over_nine = (((values & (ONES * 0x7f)) + ONES * 0x76) | values) & (ONES * 0x80);
-    over_nine.trailing_zeros() as usize / 8
+    let length = over_nine.trailing_zeros() / 8;
+    // With zeros in front, the digits are joined in twos, in fours, and all together.
+    let digits = values.unbounded_shl(64 - 8 * length);
+    let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    (
+        fours as u32 * 10_000 + (fours >> 32) as u32,
+        length as usize,
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::testing::input::{recording::Recording, transcript::options};
+
+    fn split_by(search: impl Search, text: &str) -> Option<Line> {
+        let (text, mut marks) = (text.as_bytes(), Marks::default());
+        split(search, text, 0, marks.from(search, text, 0))
+    }
 
     #[test]
     fn a_usual_line_gives_what_any_line_does() {
@@ -276,22 +324,20 @@ mod tests {
         let others = [
             start.replace("GET /a", "POST /"),
             start.replace("51", "-"),
+            start.replace("51", "90817263"),
             start.replace("51", "123456789"),
         ];
         for usual in ends.into_iter().chain(others) {
             for (at, edit) in (0..=usual.len()).flat_map(|at| edits.map(|edit| (at, edit))) {
                 for after in [&usual[at..], usual.get(at + 1..).unwrap_or("")] {
                     let line = [&usual[..at], edit, after, "\n"].concat();
-                    let padded = line.clone() + &" ".repeat(3 * WIDTH);
-                    let mut portable = Fields::default();
-                    let length = split(Portable, &padded, &mut portable);
+                    let padded = line.clone() + &"\n".repeat(200);
+                    let portable = split_by(Portable, &padded);
                     #[cfg(target_arch = "x86_64")]
                     if let Some(avx2) = crate::input::search::Avx2::detect() {
-                        let mut fast = Fields::default();
-                        assert_eq!(length, split(avx2, &padded, &mut fast));
-                        assert_eq!(fast, portable);
+                        assert_eq!(split_by(avx2, &padded), portable);
                     }
-                    taken += usize::from(length.is_some());
+                    taken += usize::from(portable.is_some());
                     log.push_str(&line);
                 }
             }

@@ -1,0 +1,105 @@
+//! Giving numbers to the texts of an Arrow array.
+
+use std::ops::Range;
+
+use arrow::array::{Array, StringArray};
+
+use crate::numbering::{NULL, NumberedText, Numberer, Values, hash};
+
+/// After each so many rows, it is asked whether looking for repeats still pays.
+const TRIED_ROWS: usize = 256;
+
+/// Equal texts get one number. But once over three in four have been distinct, in a column that is
+/// not known to be repetitive, each further row gets its own: to look would cost more than it saves.
+pub(super) fn of_any(text: &StringArray, is_repetitive: bool) -> NumberedText {
+    let (rows, count) = (text.len(), text.len() - text.null_count());
+    let bytes = size_of(text, 0..rows);
+    let mut numberer = Numberer::new(rows, Values::new(true, count / 4, bytes / 4));
+    let (mut row, mut present) = (0, 0);
+    while row < rows {
+        let tried = row..rows.min(row + TRIED_ROWS);
+        row = tried.end;
+        for_each(text, tried, |text| {
+            present += usize::from(text.is_some());
+            numberer.push(text);
+        });
+        if !is_repetitive && 4 * numberer.values().len() > 3 * present.max(TRIED_ROWS / 2) {
+            break;
+        }
+    }
+    let NumberedText { mut keys, values } = numberer.into_text();
+    // With room for what a twin adds.
+    let most = values.len() + count - present;
+    let bytes = values.bytes.len() + size_of(text, row..rows);
+    let mut all = Values::new(true, most + most / 16, bytes + bytes / 16);
+    all.bytes.extend_from_slice(&values.bytes);
+    all.entries.extend_from_slice(&values.entries);
+    for_each(
+        text,
+        row..rows,
+        #[inline(always)]
+        |text| keys.push(text.map_or(NULL, |text| all.push(text, hash(text)))),
+    );
+    NumberedText { keys, values: all }
+}
+
+/// The keys of `text`, by those of an `earlier` column and its `values`. Adds the texts that differ.
+pub(super) fn of_twin(
+    text: &StringArray,
+    (earlier, mut keys): (&StringArray, Vec<u32>),
+    values: &mut Values,
+) -> Vec<u32> {
+    let (ours, theirs) = (text.value_offsets(), earlier.value_offsets());
+    let mut set = |row: usize| {
+        let value = text.is_valid(row).then(|| text.value(row).as_bytes());
+        if value != earlier.is_valid(row).then(|| earlier.value(row).as_bytes()) {
+            keys[row] = value.map_or(NULL, |value| values.push(value, hash(value)));
+        }
+    };
+    if text.nulls() != earlier.nulls() {
+        (0..text.len()).for_each(set);
+        return keys;
+    }
+    // Rows whose lengths agree are compared all at once.
+    let mut row = 0;
+    while row < text.len() {
+        let shift = ours[row] - theirs[row];
+        let ends = ours[row + 1..].iter().zip(&theirs[row + 1..]);
+        let alike = row..row + ends.take_while(|(a, b)| *a - *b == shift).count();
+        let is_same = bytes_of(text, alike.clone()) == bytes_of(earlier, alike.clone());
+        let first = if is_same { alike.end } else { row };
+        row = text.len().min(alike.end + 1);
+        (first..row).for_each(&mut set);
+    }
+    keys
+}
+
+/// Whether three in four of some evenly spread rows have the same text in both.
+pub(super) fn are_twins(a: &StringArray, b: &StringArray) -> bool {
+    let rows = (0..a.len()).step_by(a.len().div_ceil(64).max(1));
+    let (mut compared, mut same) = (0, 0);
+    for row in rows.filter(|&row| a.is_valid(row) || b.is_valid(row)) {
+        compared += 1;
+        same += usize::from(a.value(row) == b.value(row));
+    }
+    compared > 0 && 4 * same >= 3 * compared
+}
+
+fn bytes_of(text: &StringArray, rows: Range<usize>) -> &[u8] {
+    let offsets = text.value_offsets();
+    &text.value_data()[offsets[rows.start] as usize..offsets[rows.end] as usize]
+}
+
+fn size_of(text: &StringArray, rows: Range<usize>) -> usize {
+    bytes_of(text, rows).len()
+}
+
+#[inline(always)]
+fn for_each<'a>(text: &'a StringArray, rows: Range<usize>, mut each: impl FnMut(Option<&'a [u8]>)) {
+    let (bytes, nulls) = (text.value_data(), text.nulls());
+    let ends = text.value_offsets()[rows.start..=rows.end].windows(2);
+    for (row, ends) in rows.zip(ends) {
+        let is_valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
+        each(is_valid.then(|| &bytes[ends[0] as usize..ends[1] as usize]));
+    }
+}
