@@ -200,7 +200,7 @@ impl Chunk {
         match self.shape.redacts {
             true => without_credentials(&facts, &mut push),
             false => push(&facts),
-        }
+        };
     }
 
     fn add_capture(&mut self, url: &Url, mut said: Said, details: &CaptureDetails<'_>) {

@@ -64,22 +64,22 @@ impl BatchBuilder {
         }
     }
 
-    /// Adds a row. `unreadable` is told the position of each kept field that is not of its type.
+    /// Adds a row, and gives the bytes of its texts. `unreadable` is told the position of each kept
+    /// field that is not of its type.
     #[inline(always)]
-    pub fn push(&mut self, facts: &Facts<'_>, mut unreadable: impl FnMut(usize)) {
-        self.builders.push(facts, &mut self.scratch);
+    pub fn push(&mut self, facts: &Facts<'_>, mut unreadable: impl FnMut(usize)) -> usize {
+        let mut size = self.builders.push(facts, &mut self.scratch);
         for (position, builder) in self.kept.iter_mut().enumerate() {
-            if builder
-                .push(facts.row.kept.get(position).copied().unwrap_or_default())
-                .is_err()
-            {
-                unreadable(position);
+            match builder.push(facts.row.kept.get(position).copied().unwrap_or_default()) {
+                Ok(more) => size += more,
+                Err(_) => unreadable(position),
             }
         }
         if let Some(numbers) = &mut self.record_numbers {
             numbers.push(Some(facts.row.line.cast_signed()));
         }
         self.rows += 1;
+        size
     }
 
     /// About how many bytes the rows so far take.

@@ -14,7 +14,7 @@ pub(crate) enum Built {
     Numbered(NumberedText),
 }
 
-/// Collects one column of a batch.
+/// Collects one column of a batch. Each kind has its own `push`, which gives the bytes of its text.
 pub(super) trait ColumnBuilder: Default {
     fn data_type() -> DataType;
     /// The bytes held beyond a fixed size for each row.

@@ -39,15 +39,15 @@ impl KeptBuilder {
         }
     }
 
-    /// Adds `value`, or null if it is not of the column's type.
-    pub fn push(&mut self, value: Value<'_>) -> Result<(), Unreadable> {
+    /// Adds `value`, or null if it is not of the column's type. Gives the bytes of its text.
+    pub fn push(&mut self, value: Value<'_>) -> Result<usize, Unreadable> {
         fn add<T>(
             read: Result<Option<T>, Unreadable>,
-            push: impl FnOnce(Option<T>),
-        ) -> Result<(), Unreadable> {
-            let outcome = read.as_ref().map(|_| ()).map_err(|_| Unreadable);
-            push(read.unwrap_or(None));
-            outcome
+            push: impl FnOnce(Option<T>) -> usize,
+        ) -> Result<usize, Unreadable> {
+            let is_read = read.is_ok();
+            let size = push(read.unwrap_or(None));
+            is_read.then_some(size).ok_or(Unreadable)
         }
         match self {
             Self::Text(column) => add(Ok(spelled(value)), |text| column.push(text)),

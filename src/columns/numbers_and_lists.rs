@@ -28,9 +28,10 @@ pub(super) type Timestamp = Number<TimestampMicrosecondType>;
 
 impl<T: ArrowPrimitiveType> Number<T> {
     #[inline(always)]
-    pub fn push(&mut self, value: Option<T::Native>) {
+    pub fn push(&mut self, value: Option<T::Native>) -> usize {
         self.values.push(value.unwrap_or_default());
         self.nulls.push(value.is_some());
+        0
     }
 }
 
@@ -68,9 +69,10 @@ pub(super) struct Boolean {
 
 impl Boolean {
     #[inline(always)]
-    pub fn push(&mut self, value: Option<bool>) {
+    pub fn push(&mut self, value: Option<bool>) -> usize {
         self.values.push(value == Some(true));
         self.nulls.push(value.is_some());
+        0
     }
 }
 
@@ -107,13 +109,15 @@ impl ListEnds {
     }
 
     fn finish(&mut self, items: ArrayRef) -> ArrayRef {
-        let Self { offsets, mut nulls } = std::mem::take(self);
+        let room = Vec::with_capacity(with_slack(self.offsets.len()));
+        let offsets = std::mem::replace(&mut self.offsets, room);
+        self.offsets.push(0);
         let field = list_item(items.data_type().clone());
         Arc::new(ListArray::new(
             field,
             OffsetBuffer::new(offsets.into()),
             items,
-            nulls.finish(),
+            self.nulls.finish(),
         ))
     }
 }
@@ -131,14 +135,15 @@ pub(super) struct TextList {
 
 impl TextList {
     #[inline(always)]
-    pub fn push(&mut self, list: Option<impl IntoIterator<Item = impl AsRef<str>>>) {
-        let is_valid = list.is_some();
+    pub fn push(&mut self, list: Option<impl IntoIterator<Item = impl AsRef<str>>>) -> usize {
+        let (is_valid, mut size) = (list.is_some(), 0);
         if let Some(list) = list {
             for item in list {
-                self.items.push(Some(item));
+                size += self.items.push(Some(item));
             }
         }
         self.ends.push(self.items.len(), is_valid);
+        size
     }
 }
 
@@ -172,13 +177,13 @@ impl PairList {
             .collect()
     }
 
-    pub fn push<'a>(&mut self, list: Option<impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>>) {
-        let is_valid = list.is_some();
+    pub fn push<'a>(&mut self, list: Option<impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>>) -> usize {
+        let (is_valid, mut size) = (list.is_some(), 0);
         for (name, value) in list.into_iter().flatten() {
-            self.names.push(Some(name));
-            self.values.push(Some(value));
+            size += 8 + self.names.push(Some(name)) + self.values.push(Some(value));
         }
         self.ends.push(self.names.len(), is_valid);
+        size
     }
 }
 

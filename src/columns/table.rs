@@ -28,11 +28,13 @@ pub(super) const DOMAIN: u8 = 8;
 pub(super) const CC: u8 = 16;
 /// Newer than the first release. `all` leaves it out where a user's field has its name.
 pub(super) const ADDED: u8 = 32;
+/// Often chosen for logs or pages, and so worth a test in each row that spares a call.
+const OFTEN: u8 = 64;
 
 /// Adds one row to one column.
-type Push = fn(&mut Builders, &Facts<'_>, &mut String);
+type Push = fn(&mut Builders, &Facts<'_>, &mut String) -> usize;
 
-/// Expands to straight-line code for each row, with no dispatch between default columns.
+/// Expands to straight-line code for each row, with no dispatch between the usual columns.
 ///
 /// An entry ends in its value for one row; or, after `=>`, in how it is filled from the spans.
 macro_rules! columns {
@@ -67,7 +69,8 @@ macro_rules! columns {
 
         /// A builder for each chosen column.
         pub(super) struct Builders {
-            /// For the chosen columns that are not default ones.
+            has_often: bool,
+            /// For the rest of the chosen columns that are not default ones.
             others: Vec<Push>,
             spans: UrlSpans,
             $($name: Option<$builder>),*
@@ -76,8 +79,9 @@ macro_rules! columns {
         impl Builders {
             /// If it `numbers`, so do the builders of the columns that repeat.
             pub fn new(chosen: &[Column], numbers: bool) -> Self {
-                let others = chosen.iter().copied().filter(|it| !it.has(DEFAULT));
+                let others = chosen.iter().copied().filter(|it| !it.has(DEFAULT | OFTEN));
                 Self {
+                    has_often: chosen.iter().any(|it| it.has(OFTEN)),
                     others: others.map(Self::push_of).collect(),
                     spans: UrlSpans::default(),
                     $($name: chosen.contains(&Column::$column).then(|| {
@@ -89,21 +93,32 @@ macro_rules! columns {
                 }
             }
 
+            /// Gives the bytes of the row's texts.
             #[inline(always)]
-            pub fn push(&mut self, facts: &Facts<'_>, scratch: &mut String) {
-                self.spans.push(facts);
-                self.push_defaults(facts, scratch);
-                for at in 0..self.others.len() {
-                    (self.others[at])(self, facts, scratch);
+            pub fn push(&mut self, facts: &Facts<'_>, scratch: &mut String) -> usize {
+                let mut size = self.spans.push(facts) + self.push_all::<DEFAULT>(facts, scratch);
+                if self.has_often {
+                    size += self.push_all::<OFTEN>(facts, scratch);
                 }
+                for at in 0..self.others.len() {
+                    size += (self.others[at])(self, facts, scratch);
+                }
+                size
             }
 
-            fn push_defaults(&mut self, $facts: &Facts<'_>, $scratch: &mut String) {
-                $($(if const { Column::$column.has(DEFAULT) }
+            #[inline(never)]
+            fn push_all<const TRAIT: u8>(
+                &mut self,
+                $facts: &Facts<'_>,
+                $scratch: &mut String,
+            ) -> usize {
+                let mut size = 0;
+                $($(if const { Column::$column.has(TRAIT) }
                     && let Some(builder) = &mut self.$name
                 {
-                    builder.push($value);
+                    size += builder.push($value);
                 })?)*
+                size
             }
 
             /// A function for each column. One loop over a `match` would work out the address of
@@ -112,11 +127,12 @@ macro_rules! columns {
             fn push_of(column: Column) -> Push {
                 match column {
                     $(Column::$column => |builders, $facts, $scratch| {
-                        $(if const { !Column::$column.has(DEFAULT) }
+                        $(if const { !Column::$column.has(DEFAULT | OFTEN) }
                             && let Some(builder) = &mut builders.$name
                         {
-                            builder.push($value);
+                            return builder.push($value);
                         })?
+                        0
                     }),*
                 }
             }
@@ -278,13 +294,13 @@ columns! { |f, scratch, spans, out|
     DisallowedFor disallowed_for: TextList, REPEATS,
         "Each `--agent` that may not fetch `url`.",
         f.disallowed_for;
-    Anchor anchor: Text, PLAIN,
+    Anchor anchor: Text, OFTEN,
         "The link's text.",
         f.row.anchor;
-    Rel rel: Text, REPEATS,
+    Rel rel: Text, REPEATS | OFTEN,
         "The link's `rel`.",
         f.row.rel;
-    Tag tag: Text, REPEATS,
+    Tag tag: Text, REPEATS | OFTEN,
         "The HTML element that holds the link.",
         f.row.tag;
     Mime mime: Text, REPEATS,
@@ -293,22 +309,22 @@ columns! { |f, scratch, spans, out|
     PageMime page_mime: Text, REPEATS,
         "The media type of the page.",
         f.row.page_mime;
-    Method method: Text, REPEATS,
+    Method method: Text, REPEATS | OFTEN,
         "The request's method.",
         f.row.method;
-    Bytes bytes: Int64, PLAIN,
+    Bytes bytes: Int64, OFTEN,
         "The size of the response.",
         f.row.bytes;
-    Client client: Text, REPEATS,
+    Client client: Text, REPEATS | OFTEN,
         "The address that the request came from.",
         f.row.client;
-    UserAgent user_agent: Text, REPEATS,
+    UserAgent user_agent: Text, REPEATS | OFTEN,
         "The request's User-Agent.",
         f.row.user_agent;
-    Referrer referrer: Text, REPEATS,
+    Referrer referrer: Text, REPEATS | OFTEN,
         "The request's Referer.",
         f.row.referrer;
-    Bot bot: Text, REPEATS,
+    Bot bot: Text, REPEATS | OFTEN,
         "The known crawler that `user_agent` claims to be.",
         f.bot.map(|crawler| &crawler.token);
     Source source: Text, REPEATS,
@@ -350,13 +366,13 @@ columns! { |f, scratch, spans, out|
     PageDomain page_domain: Text, ADDED | REPEATS,
         "The `domain` of `page_url`.",
         f.page.and_then(Url::host).and_then(|host| f.page_domain.domain(host));
-    BotKind bot_kind: Text, ADDED | REPEATS,
+    BotKind bot_kind: Text, ADDED | REPEATS | OFTEN,
         "What `bot` crawls for; `other` for any other client that is plainly a program.",
         f.bot_kind.map(BotKind::name);
-    BotOperator bot_operator: Text, ADDED | REPEATS,
+    BotOperator bot_operator: Text, ADDED | REPEATS | OFTEN,
         "Who runs `bot`.",
         f.bot.and_then(|crawler| crawler.operator.as_ref());
-    BotVerified bot_verified: Boolean, ADDED,
+    BotVerified bot_verified: Boolean, ADDED | OFTEN,
         "Whether `client` is in the `--bot-ranges` of `bot`; null if it has none.",
         f.bot_verified;
     ContentSignal content_signal: Text, ADDED | REPEATS,

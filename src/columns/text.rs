@@ -26,15 +26,18 @@ pub(super) struct Text {
 
 impl Text {
     #[inline(always)]
-    pub fn push(&mut self, value: Option<impl AsRef<str>>) {
+    pub fn push(&mut self, value: Option<impl AsRef<str>>) -> usize {
+        let value = value.as_ref().map(|it| it.as_ref().as_bytes());
         if let Some(numberer) = &mut self.numberer {
-            return numberer.push(value.as_ref().map(|it| it.as_ref().as_bytes()));
+            numberer.push(value);
+        } else {
+            let null_bit = if value.is_some() { 0 } else { i32::MIN };
+            self.starts.push(self.values.len() as i32 | null_bit);
+            if let Some(value) = value {
+                self.values.extend_from_slice(value);
+            }
         }
-        let null_bit = if value.is_some() { 0 } else { i32::MIN };
-        self.starts.push(self.values.len() as i32 | null_bit);
-        if let Some(value) = value {
-            self.values.extend_from_slice(value.as_ref().as_bytes());
-        }
+        value.map_or(0, <[u8]>::len)
     }
 
     /// Replaces the rows with these pieces of `ascii`, each a start and a length. Panics, and
@@ -165,7 +168,9 @@ mod tests {
         let mut text = Text::default();
         for rows in [0, 1, 7, 8, 9, 64, 131] {
             let value = |row: usize| (row % 7 != 3).then(|| "é😀".repeat(row % 4));
-            (0..rows).for_each(|row| text.push(value(row)));
+            for row in 0..rows {
+                text.push(value(row));
+            }
             let built = text.finish();
             built.to_data().validate_full().unwrap();
             assert_eq!(*built, StringArray::from_iter((0..rows).map(value)));

@@ -9,7 +9,6 @@ use super::{Facts, text::Text};
 use crate::{
     numbering::NULL,
     robots::Verdict,
-    text::same_bytes,
     url::{RefKind, Scope, Url, UrlError, UrlLayout},
 };
 
@@ -75,7 +74,7 @@ pub(super) struct UrlSpans {
 
 impl UrlSpans {
     #[inline(always)]
-    pub fn push(&mut self, facts: &Facts<'_>) {
+    pub fn push(&mut self, facts: &Facts<'_>) -> usize {
         let url = facts.url.map(Url::as_str);
         self.rows.push(RowSpans {
             start: self.urls.bytes().len() as u32,
@@ -87,7 +86,7 @@ impl UrlSpans {
             verdict: facts.judgement.map(|judged| judged.verdict),
             error: facts.error,
         });
-        self.urls.push(url);
+        self.urls.push(url)
     }
 
     /// About how many bytes they take, with as much text again for the parts of the URLs.
@@ -118,16 +117,8 @@ impl UrlSpans {
         let Some(numberer) = &mut column.numberer else {
             return column.gather::<USUAL>(urls, parts);
         };
-        // Neighbouring rows mostly have one origin.
-        let mut last: Option<(&[u8], u32)> = None;
-        for part in parts {
-            let text = part.map(|(start, length)| &urls[start as usize..][..length as usize]);
-            let key = text.map_or(NULL, |text| match last {
-                Some((before, key)) if same_bytes(before, text) => key,
-                _ => last.insert((text, numberer.number(text))).1,
-            });
-            numberer.keys.push(key);
-        }
+        let text = |(start, length): (u32, u32)| &urls[start as usize..][..length as usize];
+        parts.for_each(|part| numberer.push(part.map(text)));
     }
 
     /// Fills `column` with the name of each row's value, given as its index among `names`.

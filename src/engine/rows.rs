@@ -144,8 +144,8 @@ impl RowMaker {
         self.links.move_to(page, row.base, row.encoding);
     }
 
-    /// Adds `row`, whose page has been set, to the batch unless it is filtered out. Gives the
-    /// length of its URL and page.
+    /// Adds `row`, whose page has been set, to the batch unless it is filtered out. Gives about
+    /// how many bytes of text that added.
     #[inline(always)]
     pub fn make(&mut self, row: &Row<'_>, source: &str, tally: &mut Tally) -> usize {
         let behind_proxies = self.visitors.behind_proxies(row);
@@ -243,12 +243,13 @@ impl RowMaker {
                 visitor,
             };
             current.get_or_insert_with(&**new).add(&row);
+            let resolved = url.map_or(0, |url| url.as_str().len()) + page_url.map_or(0, str::len);
+            resolved + facts.row.text_size()
         } else if self.redacts {
             redaction::without_credentials(&facts, &mut |it| self.batch.push(it, &mut unreadable))
         } else {
             self.batch.push(&facts, unreadable)
         }
-        url.map_or(0, |url| url.as_str().len()) + page_url.map_or(0, str::len)
     }
 
     /// With `--origin`, a path that has no page is a request's target, as in a log saved as CSV.

@@ -179,11 +179,11 @@ impl RecordSink for Sink<'_, '_> {
     #[inline(never)]
     fn row_of_same_page(&mut self, row: &Row<'_>) {
         if self.failure.is_none() {
-            let resolved = self
+            let added = self
                 .worker
                 .rows
                 .make(row, &self.source.name, &mut self.tally);
-            self.grew_by(resolved + row.text_size() + 32);
+            self.grew_by(added + 32);
         }
     }
 

@@ -7,7 +7,6 @@ use std::{
 };
 
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 
 use super::Values;
 use crate::text::same_bytes;
@@ -32,65 +31,105 @@ pub(crate) fn at_least_distinct(hashes: impl Iterator<Item = u32>, count: usize)
 }
 
 /// Distinct values, numbered in the order they came.
+///
+/// Its table is a plain one: hashbrown's took three times the instructions for each value.
 pub(crate) struct Dictionary {
     pub values: Values,
-    numbers: HashTable<u32>,
+    /// A power of two of them, at most half in use. The bottom bits of a hash give the first to try.
+    /// One that is in use has the top bits of the hash, and below them the value's number plus one.
+    slots: Vec<u32>,
 }
 
-/// The table takes its tags from the top bits, and its places from the bottom ones.
-#[inline(always)]
-fn widened(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+/// The numbers of the values that may have one hash. It ends at the slot that a new value would get.
+struct Probe {
+    at: usize,
+    hash: u32,
+}
+
+impl Probe {
+    #[inline(always)]
+    fn next(&mut self, slots: &[u32]) -> Option<u32> {
+        let bottom = slots.len() - 1;
+        loop {
+            self.at = (self.at + 1) & bottom;
+            let slot = Some(slots[self.at]).filter(|&slot| slot != 0)?;
+            if (slot ^ self.hash) as usize <= bottom {
+                return Some((slot & bottom as u32) - 1);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn new(hash: u32) -> Self {
+        Self {
+            at: hash as usize,
+            hash,
+        }
+    }
+
+    #[inline(always)]
+    fn take_slot(self, slots: &mut [u32], number: u32) {
+        slots[self.at] = self.hash & !(slots.len() as u32 - 1) | (number + 1);
+    }
 }
 
 impl Dictionary {
     /// `room` is empty.
     pub fn new(room: Values) -> Self {
         Self {
-            numbers: HashTable::with_capacity(room.entries.capacity()),
+            slots: vec![0; (2 * room.entries.capacity() + 2).next_power_of_two()],
             values: room,
         }
     }
 
     /// Starts again in `room`, and gives the values so far.
     pub fn restart(&mut self, room: Values) -> Values {
-        self.numbers.clear();
-        mem::replace(&mut self.values, room)
+        mem::replace(self, Self::new(room)).values
     }
 
     /// The number of `value`, which is added if it is new.
     #[inline(always)]
     pub fn number(&mut self, value: &[u8]) -> u32 {
-        let hash = hash(value);
-        // A loop, since the compiler leaves the test of `find` as a call.
-        for &number in self.numbers.iter_hash(widened(hash)) {
+        let mut probe = Probe::new(hash(value));
+        while let Some(number) = probe.next(&self.slots) {
             if same_bytes(self.values.get(number), value) {
                 return number;
             }
         }
-        self.values.push(value, hash);
-        self.index_last(hash)
+        self.values.push(value, probe.hash);
+        self.index_last(probe)
     }
 
     #[inline(always)]
-    fn index_last(&mut self, hash: u32) -> u32 {
-        let entries = &self.values.entries;
-        let hash_of = |&number: &u32| widened(entries[number as usize].1);
-        let number = entries.len() as u32 - 1;
-        self.numbers.insert_unique(widened(hash), number, hash_of);
+    fn index_last(&mut self, probe: Probe) -> u32 {
+        let number = self.values.len() as u32 - 1;
+        match 2 * self.values.len() < self.slots.len() {
+            true => probe.take_slot(&mut self.slots, number),
+            false => self.grow(),
+        }
         number
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.slots = vec![0; 4 * self.slots.len()];
+        for (number, hash) in (0..).zip(self.values.hashes()) {
+            let mut probe = Probe::new(hash);
+            while probe.next(&self.slots).is_some() {}
+            probe.take_slot(&mut self.slots, number);
+        }
     }
 
     /// Adds the new values of `other`, and appends to `numbers` what each of its values has here.
     pub fn merge(&mut self, other: &Values, numbers: &mut Vec<u32>) {
+        // With no branch between them, the slots come from memory side by side.
+        let first_slot = |hash: u32| self.slots[hash as usize & (self.slots.len() - 1)];
+        std::hint::black_box(other.hashes().fold(0, |all, hash| all | first_slot(hash)));
         // New neighbours are copied together: those in these bytes of `other` are still to come.
         let mut owed = 0..0;
         'values: for (number, &(end, hash)) in (0..).zip(&other.entries) {
-            let values = &mut self.values;
-            for &known in self.numbers.iter_hash(widened(hash)) {
-                if values.entries[known as usize].1 != hash {
-                    continue;
-                }
+            let (values, mut probe) = (&mut self.values, Probe::new(hash));
+            while let Some(known) = probe.next(&self.slots) {
                 if !owed.is_empty() {
                     values.bytes.extend_from_slice(&other.bytes[owed.clone()]);
                     owed.start = owed.end;
@@ -104,7 +143,7 @@ impl Dictionary {
             owed.end = end as usize;
             let end = values.bytes.len() + owed.len();
             values.entries.push((end as u32, hash));
-            numbers.push(self.index_last(hash));
+            numbers.push(self.index_last(probe));
         }
         self.values.bytes.extend_from_slice(&other.bytes[owed]);
     }

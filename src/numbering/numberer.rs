@@ -8,7 +8,7 @@ use crate::text::{rough_hash, same_bytes};
 /// The key of a row that has no text.
 pub(crate) const NULL: u32 = u32::MAX;
 
-const RECENT_BITS: u32 = 11;
+const RECENT_BITS: u32 = 10;
 
 /// A column of text.
 pub(crate) struct NumberedText {
@@ -21,8 +21,33 @@ pub(crate) struct NumberedText {
 pub(crate) struct Numberer {
     pub keys: Vec<u32>,
     dictionary: Dictionary,
-    /// By [`rough_hash`], the number that was last given. It is only a guess, and so never cleared.
-    recent: Box<[u16; 1 << RECENT_BITS]>,
+    /// Guesses that spare most texts a full hash: the last text, and others by [`rough_hash`].
+    last: Known,
+    recent: Box<[Known; 1 << RECENT_BITS]>,
+}
+
+/// A text's number, and where it is among the values' bytes.
+#[derive(Clone, Copy)]
+struct Known {
+    number: u32,
+    start: u32,
+    length: u32,
+}
+
+impl Known {
+    /// No text of a batch is so long.
+    const NOTHING: Self = Self {
+        number: NULL,
+        start: 0,
+        length: u32::MAX,
+    };
+
+    #[inline(always)]
+    fn is(self, text: &[u8], values: &Values) -> bool {
+        let start = self.start as usize;
+        self.length as usize == text.len()
+            && same_bytes(&values.bytes[start..start + text.len()], text)
+    }
 }
 
 impl Default for Numberer {
@@ -37,7 +62,8 @@ impl Numberer {
         Self {
             keys: Vec::with_capacity(rows),
             dictionary: Dictionary::new(room),
-            recent: Box::new([0; _]),
+            last: Known::NOTHING,
+            recent: Box::new([Known::NOTHING; _]),
         }
     }
 
@@ -48,21 +74,33 @@ impl Numberer {
     }
 
     /// The number of `text`, which must then become the key of a row.
-    #[inline(never)]
+    #[inline(always)]
     pub fn number(&mut self, text: &[u8]) -> u32 {
-        let slot = rough_hash(text, RECENT_BITS);
-        let (guess, values) = (u32::from(self.recent[slot]), self.values());
-        if (guess as usize) < values.len() && same_bytes(values.get(guess), text) {
-            return guess;
+        if !self.last.is(text, self.values()) {
+            self.find(text);
         }
-        self.look_up(text, slot)
+        self.last.number
+    }
+
+    /// Makes `text` the last.
+    #[inline(never)]
+    fn find(&mut self, text: &[u8]) {
+        let slot = rough_hash(text, RECENT_BITS);
+        self.last = self.recent[slot];
+        if !self.last.is(text, self.values()) {
+            self.look_up(text, slot);
+        }
     }
 
     #[inline(never)]
-    fn look_up(&mut self, text: &[u8], slot: usize) -> u32 {
+    fn look_up(&mut self, text: &[u8], slot: usize) {
         let number = self.dictionary.number(text);
-        self.recent[slot] = number as u16;
-        number
+        self.last = Known {
+            number,
+            start: self.values().range(number).start as u32,
+            length: text.len() as u32,
+        };
+        self.recent[slot] = self.last;
     }
 
     #[inline(always)]
@@ -83,6 +121,8 @@ impl Numberer {
         let values = self.values();
         let room = Values::new(true, more(values.len()), values.bytes.len());
         let keys = Vec::with_capacity(more(self.keys.len()));
+        self.last = Known::NOTHING;
+        self.recent.fill(Known::NOTHING);
         NumberedText {
             keys: mem::replace(&mut self.keys, keys),
             values: self.dictionary.restart(room),
@@ -96,10 +136,10 @@ mod tests {
 
     #[test]
     fn equal_texts_and_no_others_share_a_number() {
-        // Only their middles differ, so they share a guess; and there are more than a guess can count.
+        // Only their middles differ, so they share a guess.
         let text = |number: usize| format!("{0}{number:05}{0}{0}", "a".repeat(30));
         let mut numberer = Numberer::default();
-        for distinct in [70_000, 3] {
+        for distinct in [700, 3] {
             let rows = (0..2 * distinct).flat_map(|row| [row % distinct; 2]);
             (rows.clone()).for_each(|it| numberer.push(Some(text(it).as_bytes())));
             numberer.push(None);

@@ -57,17 +57,14 @@ pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
 /// length, since it looks at only three words of the text.
 #[inline(always)]
 pub fn rough_hash(text: &[u8], bits: u32) -> usize {
-    let word = |at: usize| {
-        text[at..]
-            .first_chunk()
-            .map_or(0, |it| u64::from_le_bytes(*it))
-    };
-    let mixed = match (text.len().checked_sub(8), text) {
-        (Some(last), _) => {
-            word(last) ^ word(last / 3).rotate_left(21) ^ word(last - last / 4).rotate_left(42)
+    let end_of = |text: &[u8]| text.last_chunk().map_or(0, |it| u64::from_le_bytes(*it));
+    let mixed = match text {
+        [_, _, _, _, _, _, _, _, ..] => {
+            let (middle, late) = (text.len() / 2 + 4, text.len() - text.len() / 4);
+            end_of(text) ^ end_of(&text[..middle]).rotate_left(21) ^ end_of(&text[..late]) << 3
         }
-        (None, &[first, .., last]) => u64::from(first) << 8 | u64::from(last) << 16,
-        (None, _) => 0,
+        &[first, .., last] => u64::from(first) << 8 | u64::from(last) << 16,
+        _ => 0,
     };
     let mixed = mixed ^ mixed >> 32 ^ text.len() as u64;
     (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - bits)) as usize

@@ -65,6 +65,12 @@ impl<'w> Collector<'w> {
         }
     }
 
+    /// With room for the links of a usual page of `size` bytes.
+    pub fn with_room_for(mut self, size: usize) -> Self {
+        self.links = Links::for_page(size);
+        self
+    }
+
     pub fn finish(mut self) -> (Links, Option<PageHead>) {
         self.end_anchor(false);
         (self.links, self.head)

@@ -11,7 +11,8 @@ pub(crate) fn extract(
     wanted: &Wanted,
     only: Option<&Selector>,
 ) -> Result<(Links, Option<PageHead>), String> {
-    let (mut links, head) = match scan::collect(page, Collector::new(wanted)) {
+    let collector = Collector::new(wanted).with_room_for(page.len());
+    let (mut links, head) = match scan::collect(page, collector) {
         Some(collector) => collector.finish(),
         None => tokens::collect(page, Collector::new(wanted))?.finish(),
     };

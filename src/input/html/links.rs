@@ -39,6 +39,16 @@ pub(crate) struct Links {
 }
 
 impl Links {
+    /// With room for those of a usual page of `size` bytes.
+    pub(super) fn for_page(size: usize) -> Self {
+        let size = size.min(1 << 20);
+        Self {
+            strings: String::with_capacity(size / 4),
+            found: Vec::with_capacity(size / 256),
+            base: None,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.found.len()
     }

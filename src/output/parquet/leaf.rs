@@ -44,22 +44,27 @@ impl Levels {
     }
 
     /// The same, by the runs of its keys, which lose those of [`NULL`].
-    pub fn of_keys(keys: &mut Runs) -> Self {
+    pub fn of_keys(rows: usize, keys: &mut Runs) -> Self {
         let (mut levels, mut present) = (Self::of_flat(), 0);
-        keys.0.retain(|&(key, count)| {
-            if key == NULL {
-                levels.push(0, 1, std::mem::take(&mut present));
-                levels.push(0, 0, count as usize);
-            } else {
-                present += count as usize;
+        let mut kept = 0;
+        if keys.0.iter().fold(false, |any, run| any | (run.0 == NULL)) {
+            for at in 0..keys.0.len() {
+                let (key, count) = keys.0[at];
+                if key == NULL {
+                    levels.push(0, 1, std::mem::take(&mut present));
+                    levels.push(0, 0, count as usize);
+                } else {
+                    (keys.0[kept], kept) = ((key, count), kept + 1);
+                    present += count as usize;
+                }
             }
-            key != NULL
-        });
-        levels.push(0, 1, present);
+            keys.0.truncate(kept);
+        }
+        levels.push(0, 1, rows - levels.count);
         levels
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, repetition: u32, definition: u32, count: usize) {
         if self.max_repetition > 0 {
             self.repetition.push(repetition, count);

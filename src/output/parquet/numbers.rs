@@ -50,7 +50,11 @@ impl Numbers {
 
 fn present<'a, T: Copy>(values: &'a [T], nulls: Option<&NullBuffer>) -> Cow<'a, [T]> {
     nulls.map_or(values.into(), |nulls| {
-        nulls.valid_indices().map(|at| values[at]).collect()
+        let mut present = Vec::with_capacity(values.len() - nulls.null_count());
+        for (start, end) in nulls.valid_slices() {
+            present.extend_from_slice(&values[start..end]);
+        }
+        present.into()
     })
 }
 

@@ -190,7 +190,7 @@ fn closed(leaf: Open, earlier: &[Leaf]) -> Leaf {
         Open::Twin { keys, of, .. } => (keys, None, None, Some(of)),
     };
     let mut numbers = Runs::of(&keys);
-    let levels = levels.unwrap_or_else(|| Levels::of_keys(&mut numbers));
+    let levels = levels.unwrap_or_else(|| Levels::of_keys(keys.len(), &mut numbers));
     let other = twin.and_then(|at| earlier[at].texts());
     let values = values.or_else(|| Some(Arc::clone(&other?.values)));
     let values = values.unwrap_or_default();
@@ -199,8 +199,8 @@ fn closed(leaf: Open, earlier: &[Leaf]) -> Leaf {
         Some(_) => extreme_numbers(&values, numbers.0.iter().map(|run| run.0)),
         // Its own values come first, and then those that twins added.
         None => {
-            let last = numbers.0.iter().map(|run| run.0).max();
-            last.and_then(|last| extreme_numbers(&values, 0..last + 1))
+            let own = numbers.0.iter().map(|run| run.0 + 1).max();
+            extreme_numbers(&values, 0..own.unwrap_or(0))
         }
     };
     Leaf::Texts(Texts {

@@ -10,8 +10,8 @@ impl<T: Copy + PartialEq> Runs<T> {
         let Some(&(mut last)) = values.first() else {
             return Self(Vec::new());
         };
-        let changes = values.iter().zip(&values[1..]).filter(|(a, b)| a != b);
-        let mut runs = vec![(last.into(), 0); changes.count() + 1];
+        let changes = (values.iter().zip(&values[1..])).map(|(a, b)| u32::from(a != b));
+        let mut runs = vec![(last.into(), 0); changes.sum::<u32>() as usize + 1];
         if let [only] = &mut runs[..] {
             only.1 = values.len() as u32;
             return Self(runs);
