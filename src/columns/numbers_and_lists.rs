@@ -177,7 +177,10 @@ impl PairList {
             .collect()
     }
 
-    pub fn push<'a>(&mut self, list: Option<impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>>) -> usize {
+    pub fn push<'a>(
+        &mut self,
+        list: Option<impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>>,
+    ) -> usize {
         let (is_valid, mut size) = (list.is_some(), 0);
         for (name, value) in list.into_iter().flatten() {
             size += 8 + self.names.push(Some(name)) + self.values.push(Some(value));

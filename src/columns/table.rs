@@ -8,7 +8,7 @@ use super::{
     cc_index::{label_from_end, listed, private_suffix, reversed_host},
     numbers_and_lists::{Boolean, Float64, Int32, Int64, PairList, TextList, Timestamp},
     text::Text,
-    url_spans::{RowSpans, UrlSpans},
+    url_spans::{MOST_NAMES, RowSpans, UrlSpans},
 };
 use crate::{
     robots::{BotKind, Reason, Verdict},
@@ -30,6 +30,8 @@ pub(super) const CC: u8 = 16;
 pub(super) const ADDED: u8 = 32;
 /// Often chosen for logs or pages, and so worth a test in each row that spares a call.
 const OFTEN: u8 = 64;
+/// Not a default column, but filled from the spans as some of those are.
+const SPANS: u8 = 128;
 
 /// Adds one row to one column.
 type Push = fn(&mut Builders, &Facts<'_>, &mut String) -> usize;
@@ -79,7 +81,7 @@ macro_rules! columns {
         impl Builders {
             /// If it `numbers`, so do the builders of the columns that repeat.
             pub fn new(chosen: &[Column], numbers: bool) -> Self {
-                let others = chosen.iter().copied().filter(|it| !it.has(DEFAULT | OFTEN));
+                let others = chosen.iter().copied().filter(|it| !it.has(DEFAULT | OFTEN | SPANS));
                 Self {
                     has_often: chosen.iter().any(|it| it.has(OFTEN)),
                     others: others.map(Self::push_of).collect(),
@@ -162,6 +164,7 @@ macro_rules! columns {
 /// Fills a column with the names of one of the spans' enums.
 macro_rules! names {
     ($spans:ident.$field:ident: $type:ty, $out:ident) => {{
+        const { assert!(<$type>::ALL.len() < MOST_NAMES) };
         let names = <$type>::ALL.iter().map(|value| value.name());
         $spans.names($out, names, |row| Some(row.$field? as usize))
     }};
@@ -366,9 +369,9 @@ columns! { |f, scratch, spans, out|
     PageDomain page_domain: Text, ADDED | REPEATS,
         "The `domain` of `page_url`.",
         f.page.and_then(Url::host).and_then(|host| f.page_domain.domain(host));
-    BotKind bot_kind: Text, ADDED | REPEATS | OFTEN,
+    BotKind bot_kind: Text, ADDED | REPEATS | SPANS,
         "What `bot` crawls for; `other` for any other client that is plainly a program.",
-        f.bot_kind.map(BotKind::name);
+        => names!(spans.bot_kind: BotKind, out);
     BotOperator bot_operator: Text, ADDED | REPEATS | OFTEN,
         "Who runs `bot`.",
         f.bot.and_then(|crawler| crawler.operator.as_ref());

@@ -3,14 +3,17 @@
 //!
 //! One tight loop for each column is faster than adding to all of them row by row.
 
-use std::{mem, ops::Range};
+use std::ops::Range;
 
 use super::{Facts, text::Text};
 use crate::{
     numbering::NULL,
-    robots::Verdict,
+    robots::{BotKind, Verdict},
     url::{RefKind, Scope, Url, UrlError, UrlLayout},
 };
+
+/// An enum whose names fill a column has fewer values than this.
+pub(super) const MOST_NAMES: usize = 64;
 
 /// One row.
 pub(super) struct RowSpans {
@@ -25,6 +28,7 @@ pub(super) struct RowSpans {
     pub scope: Option<Scope>,
     pub verdict: Option<Verdict>,
     pub error: Option<UrlError>,
+    pub bot_kind: Option<BotKind>,
 }
 
 /// Each gives where that part lies in the URL.
@@ -85,6 +89,7 @@ impl UrlSpans {
             scope: facts.scope,
             verdict: facts.judgement.map(|judged| judged.verdict),
             error: facts.error,
+            bot_kind: facts.bot_kind,
         });
         self.urls.push(url)
     }
@@ -129,22 +134,14 @@ impl UrlSpans {
         index: impl Fn(&RowSpans) -> Option<usize>,
     ) {
         if let Some(numberer) = &mut column.numberer {
-            let mut names = Vec::from_iter(names.map(|name| (name, NULL)));
-            let mut keys = mem::take(&mut numberer.keys);
-            keys.extend(
-                self.rows
-                    .iter()
-                    .map(|row| match index(row).map(|at| &mut names[at]) {
-                        None => NULL,
-                        Some((name, key @ NULL)) => {
-                            *key = numberer.number(name.as_bytes());
-                            *key
-                        }
-                        Some((_, key)) => *key,
-                    }),
-            );
-            numberer.keys = keys;
-            return;
+            // With no branch for each row: first the names that are used, then their keys.
+            let place = |row: &RowSpans| index(row).map_or(0, |at| at + 1) % MOST_NAMES;
+            let used = (self.rows.iter()).fold(0_u64, |used, row| used | 1 << place(row));
+            let mut keys = [NULL; MOST_NAMES];
+            for (place, name) in (1..).zip(names).filter(|it| used >> it.0 & 1 == 1) {
+                keys[place] = numberer.number(name.as_bytes());
+            }
+            return (numberer.keys).extend(self.rows.iter().map(|row| keys[place(row)]));
         }
         const USUAL: usize = 32;
         let (mut all, mut places) = (Vec::new(), Vec::new());

@@ -9,7 +9,10 @@ use crate::{
 };
 
 /// Calls `take` with `facts` as they would be had no URL held credentials. The warning stays.
-pub(crate) fn without_credentials(facts: &Facts<'_>, take: &mut dyn FnMut(&Facts<'_>) -> usize) -> usize {
+pub(crate) fn without_credentials(
+    facts: &Facts<'_>,
+    take: &mut dyn FnMut(&Facts<'_>) -> usize,
+) -> usize {
     let mut row: Row<'_> = *facts.row;
     let texts = { *facts.row }.texts_mut().map(|text| text.map(redact));
     for (field, text) in row.texts_mut().into_iter().zip(&texts) {

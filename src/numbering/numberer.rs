@@ -52,29 +52,27 @@ impl Known {
 
 impl Default for Numberer {
     fn default() -> Self {
-        Self::new(0, Values::new(true, 0, 0))
-    }
-}
-
-impl Numberer {
-    /// `room` is empty.
-    pub fn new(rows: usize, room: Values) -> Self {
         Self {
-            keys: Vec::with_capacity(rows),
-            dictionary: Dictionary::new(room),
+            keys: Vec::new(),
+            dictionary: Dictionary::new(Values::new(true, 0, 0)),
             last: Known::NOTHING,
             recent: Box::new([Known::NOTHING; _]),
         }
     }
+}
 
+impl Numberer {
     #[inline(always)]
     pub fn push(&mut self, text: Option<&[u8]>) {
-        let key = text.map_or(NULL, |text| self.number(text));
+        let key = match text {
+            Some(text) => self.number(text),
+            None => NULL,
+        };
         self.keys.push(key);
     }
 
     /// The number of `text`, which must then become the key of a row.
-    #[inline(always)]
+    #[inline(never)]
     pub fn number(&mut self, text: &[u8]) -> u32 {
         if !self.last.is(text, self.values()) {
             self.find(text);
@@ -83,7 +81,7 @@ impl Numberer {
     }
 
     /// Makes `text` the last.
-    #[inline(never)]
+    #[inline(always)]
     fn find(&mut self, text: &[u8]) {
         let slot = rough_hash(text, RECENT_BITS);
         self.last = self.recent[slot];

@@ -65,6 +65,13 @@ impl Values {
         self.len() as u32 - 1
     }
 
+    /// Adds all of `other`, whose numbers then follow those so far.
+    pub fn append(&mut self, other: &Self) {
+        let start = self.bytes.len() as u32;
+        self.bytes.extend_from_slice(&other.bytes);
+        (self.entries).extend(other.entries.iter().map(|&(end, hash)| (start + end, hash)));
+    }
+
     pub fn size(&self) -> usize {
         self.bytes.len() + size_of_val(self.entries.as_slice())
     }

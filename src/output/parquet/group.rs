@@ -4,6 +4,7 @@ use std::{collections::VecDeque, mem};
 
 use super::{
     chunk::{Closed, ColumnPlan},
+    joined,
     numbers::{self, Numbers},
     pages::{Leaf, Pages},
     texts::{self, Texts},
@@ -13,10 +14,15 @@ use crate::{config::Codec, error::Result, offload::Offered, size::unless_fuzzing
 /// A row group ends with the batch that takes it past either of these.
 const GROUP_ROWS: usize = unless_fuzzing(128 << 10, 256);
 pub(super) const GROUP_BYTES: usize = 24 << 20;
+/// Batches of fewer rows than this are joined, so many at a time.
+const FEW_ROWS: usize = unless_fuzzing(256, 8);
+const JOINED: usize = unless_fuzzing(128, 4);
 
 #[derive(Default)]
 pub(super) struct OpenGroup {
     leaves: Vec<Batches>,
+    /// The last batches, if they have few rows.
+    small: Vec<Pages>,
     rows: usize,
     held: usize,
 }
@@ -33,9 +39,25 @@ impl OpenGroup {
     pub fn add(&mut self, pages: Pages) {
         self.rows += pages.rows;
         self.held += pages.size();
-        self.leaves
-            .resize_with(pages.leaves.len(), Batches::default);
-        for (batches, leaf) in self.leaves.iter_mut().zip(pages.leaves) {
+        if pages.rows >= FEW_ROWS || self.small.len() == JOINED {
+            self.join_small();
+        }
+        match pages.rows < FEW_ROWS {
+            true => self.small.push(pages),
+            false => self.add_leaves(pages.leaves),
+        }
+    }
+
+    fn join_small(&mut self) {
+        let small = mem::take(&mut self.small);
+        if !small.is_empty() {
+            self.add_leaves(joined::leaves(&small));
+        }
+    }
+
+    fn add_leaves(&mut self, leaves: Vec<Leaf>) {
+        self.leaves.resize_with(leaves.len(), Batches::default);
+        for (batches, leaf) in self.leaves.iter_mut().zip(leaves) {
             batches.size += leaf.size();
             match leaf {
                 Leaf::Texts(texts) => batches.texts.push(texts),
@@ -51,6 +73,7 @@ impl OpenGroup {
     /// `None` if it has no rows.
     pub fn close(mut self, plans: &[ColumnPlan], codec: Codec) -> Option<ClosingGroup> {
         let rows = Some(self.rows).filter(|&rows| rows > 0)?;
+        self.join_small();
         let mut sets = self.sets_of_twins();
         // The longest work starts first.
         sets.sort_by_key(|set| std::cmp::Reverse(self.leaves[set[0]].size));

@@ -4,41 +4,56 @@ use std::ops::Range;
 
 use arrow::array::{Array, StringArray};
 
-use crate::numbering::{NULL, NumberedText, Numberer, Values, hash};
+use crate::numbering::{Dictionary, NULL, NumberedText, Numberer, Values, hash};
 
 /// After each so many rows, it is asked whether looking for repeats still pays.
 const TRIED_ROWS: usize = 256;
 
-/// Equal texts get one number. But once over three in four have been distinct, in a column that is
-/// not known to be repetitive, each further row gets its own: to look would cost more than it saves.
-pub(super) fn of_any(text: &StringArray, is_repetitive: bool) -> NumberedText {
+/// For a column that is known to have few distinct texts.
+pub(super) fn of_repetitive(text: &StringArray) -> NumberedText {
+    let mut numberer = Numberer::default();
+    numberer.keys.reserve(text.len());
+    for_each(text, 0..text.len(), |text| numberer.push(text));
+    numberer.into_text()
+}
+
+/// Equal texts get one number. But once over three in four have been distinct, each further row
+/// gets its own: to look for the rest would cost more than it saves.
+pub(super) fn of_any(text: &StringArray) -> NumberedText {
     let (rows, count) = (text.len(), text.len() - text.null_count());
-    let bytes = size_of(text, 0..rows);
-    let mut numberer = Numberer::new(rows, Values::new(true, count / 4, bytes / 4));
+    let room = Values::new(true, count / 3, size_of(text, 0..rows) / 3);
+    let (mut dictionary, mut keys) = (Dictionary::new(room), Vec::with_capacity(rows));
     let (mut row, mut present) = (0, 0);
-    while row < rows {
+    while row < rows && 4 * dictionary.values.len() <= 3 * present.max(TRIED_ROWS / 2) {
         let tried = row..rows.min(row + TRIED_ROWS);
         row = tried.end;
-        for_each(text, tried, |text| {
-            present += usize::from(text.is_some());
-            numberer.push(text);
-        });
-        if !is_repetitive && 4 * numberer.values().len() > 3 * present.max(TRIED_ROWS / 2) {
-            break;
-        }
+        for_each(
+            text,
+            tried,
+            #[inline(always)]
+            |text| {
+                present += usize::from(text.is_some());
+                keys.push(match text {
+                    Some(text) => dictionary.number(text),
+                    None => NULL,
+                });
+            },
+        );
     }
-    let NumberedText { mut keys, values } = numberer.into_text();
+    let values = dictionary.values;
     // With room for what a twin adds.
     let most = values.len() + count - present;
     let bytes = values.bytes.len() + size_of(text, row..rows);
     let mut all = Values::new(true, most + most / 16, bytes + bytes / 16);
-    all.bytes.extend_from_slice(&values.bytes);
-    all.entries.extend_from_slice(&values.entries);
+    all.append(&values);
     for_each(
         text,
         row..rows,
         #[inline(always)]
-        |text| keys.push(text.map_or(NULL, |text| all.push(text, hash(text)))),
+        |text| match text {
+            Some(text) => keys.push(all.push(text, hash(text))),
+            None => keys.push(NULL),
+        },
     );
     NumberedText { keys, values: all }
 }

@@ -8,6 +8,7 @@ mod bounds;
 mod chunk;
 mod column_order;
 mod group;
+mod joined;
 mod keys;
 mod leaf;
 mod numbers;

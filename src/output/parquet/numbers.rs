@@ -33,7 +33,13 @@ impl Numbers {
     pub fn of(array: &dyn Array, levels: Levels) -> Result<Self> {
         let (data, nulls) = (array.to_data(), array.nulls());
         let runs = match array.data_type() {
-            DataType::Boolean => Runs::of(&Vec::from_iter(array.as_boolean().iter().flatten())),
+            DataType::Boolean => {
+                let truths = array.as_boolean().values();
+                Runs::of(&match nulls {
+                    Some(nulls) => Vec::from_iter(nulls.valid_indices().map(|at| truths.value(at))),
+                    None => Vec::from_iter(truths),
+                })
+            }
             DataType::Int32 => Runs::of(&present(&data.buffer::<u32>(0)[..array.len()], nulls)),
             DataType::Int64 | DataType::Float64 | DataType::Timestamp(..) => {
                 Runs::of(&present(&data.buffer::<u64>(0)[..array.len()], nulls))

@@ -68,7 +68,11 @@ enum Open {
 impl Open {
     fn of(array: &dyn Array, levels: Option<Levels>, is_repetitive: bool) -> Result<Self> {
         if let Some(text) = array.as_string_opt() {
-            return Ok(Self::Text(keys::of_any(text, is_repetitive), levels));
+            let text = match is_repetitive {
+                true => keys::of_repetitive(text),
+                false => keys::of_any(text),
+            };
+            return Ok(Self::Text(text, levels));
         }
         let levels = levels.unwrap_or_else(|| Levels::of_nulls(array.len(), array.nulls()));
         Numbers::of(array, levels).map(Self::Numbers)

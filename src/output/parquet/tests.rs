@@ -128,6 +128,40 @@ fn twins_share_a_dictionary_but_not_their_bounds_or_filters() {
     }
 }
 
+#[test]
+fn small_batches_are_joined_among_large_ones() {
+    let url = |row: usize| format!("/{:04}", row * 7 % 1500);
+    // A twin in some batches and not in others.
+    let other = |row: usize| {
+        if row % 400 < 390 {
+            url(row)
+        } else {
+            row.to_string()
+        }
+    };
+    for rows in [1, 7, 300] {
+        let columns = vec![
+            texts(1000, url),
+            texts(1000, other),
+            numbers(1000, |row| -row),
+        ];
+        let file = written(columns, rows);
+        let bounds = |at: usize| {
+            let found = file
+                .metadata()
+                .row_group(0)
+                .column(at)
+                .statistics()
+                .unwrap();
+            [found.min_bytes_opt(), found.max_bytes_opt()].map(|it| it.unwrap().to_vec())
+        };
+        let greatest = (0..1000).map(url).max().unwrap();
+        assert_eq!(bounds(0), [b"/0000", greatest.as_bytes()]);
+        assert_eq!(bounds(1), [&b"/0000"[..], b"799"]);
+        assert_eq!(bounds(2), [-999_i64, 0].map(i64::to_le_bytes));
+    }
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(100))]
 

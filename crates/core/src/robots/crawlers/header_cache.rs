@@ -8,7 +8,7 @@ use crate::text::rough_hash;
 
 /// Past this many bytes of headers, all are forgotten.
 const CACHED_BYTES: usize = 2 << 20;
-const RECENT_BITS: u32 = 11;
+const RECENT_BITS: u32 = 10;
 
 #[derive(Debug, Default)]
 pub struct HeaderCache<T> {
