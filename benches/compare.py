@@ -88,7 +88,9 @@ def plan(options: argparse.Namespace, programs: dict[str, str]) -> dict[str, Com
         if {"threads", "scale"} & set(options.only):
             run(f"{name} two threads", source, *arguments, threads=2)
         if "scale" in options.only:
-            run(f"{name} two threads 10x", *[source] * 10, *arguments, threads=2)
+            large = inputs.tenfold(source, folder)
+            run(f"{name} two threads 10x", large, *arguments, threads=2)
+            run(f"{name} ten inputs", *[source] * 10, *arguments, threads=2)
 
     def peer(name: str, script: str, *files: object) -> None:
         start = [sys.executable, HERE / script, name.split()[0]]

@@ -27,6 +27,17 @@ def gzipped(links: Path, folder: Path) -> Path:
     return cached(folder / "links.jsonl.gz", write)
 
 
+def tenfold(source: Path, folder: Path) -> Path:
+    """One file of ten times the size. Lines and gzip members can both be joined so."""
+
+    def write(out: BinaryIO) -> None:
+        for _ in range(10):
+            with source.open("rb") as once:
+                shutil.copyfileobj(once, out)
+
+    return cached(folder / f"tenfold-{source.name}", write)
+
+
 def shuffled(links: Path, folder: Path) -> Path:
     """The same rows in an order in which no two neighbours share a page."""
 

@@ -59,10 +59,3 @@ choices!(OutputFormat {
     Delta "delta",
     Xlsx "xlsx",
 });
-
-impl OutputFormat {
-    /// As `--to` spells it.
-    pub(crate) fn name(self) -> String {
-        Choice::name(self).into()
-    }
-}

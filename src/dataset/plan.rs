@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::layout::DATASET_VERSION;
 use crate::{
     columns::Selection,
-    config::{Config, FULL_AGENT_NAMES, OutputFormat},
+    config::{Choice, Config, FULL_AGENT_NAMES, OutputFormat},
     error::{Error, Result},
     output::Target,
     size::show_size,

@@ -86,7 +86,7 @@ impl AgentsCommand {
             all.retain(|it| self.wants(it.kind()));
             for mut one in all {
                 one.group = one.group.filter(|_| subject.in_place_of_file.is_none());
-                if subject.is_throttled && !one.dialect.is_google() {
+                if subject.is_throttled && !one.dialect.heeds_429() {
                     one.access = Access::Open;
                 }
                 counts[one.access as usize] += 1;

@@ -4,13 +4,20 @@ use std::ops::Range;
 
 use arrow::array::{Array, StringArray};
 
-use crate::numbering::{Dictionary, NULL, NumberedText, Numberer, Values, hash};
+use crate::{
+    numbering::{Dictionary, NULL, NumberedText, Numberer, Values, hash},
+    size::unless_fuzzing,
+};
 
 /// After each so many rows, it is asked whether looking for repeats still pays.
-const TRIED_ROWS: usize = 256;
+const TRIED_ROWS: usize = unless_fuzzing(256, 16);
 
 /// For a column that is known to have few distinct texts.
 pub(super) fn of_repetitive(text: &StringArray) -> NumberedText {
+    // A partition's share of a batch may be too small to repay the making of a numberer.
+    if text.len() < TRIED_ROWS {
+        return of_any(text);
+    }
     let mut numberer = Numberer::default();
     numberer.keys.reserve(text.len());
     for_each(text, 0..text.len(), |text| numberer.push(text));

@@ -37,11 +37,17 @@ impl Dialect {
         Self::ALL.iter().copied().find(|d| d.name() == name)
     }
 
-    /// Whether it follows Google in accepting misspelled keys, cutting long lines, reading
-    /// `index.htm` as its folder, and treating 429 as a server error.
+    /// Whether it follows Google in accepting misspelled keys, cutting long lines, and reading
+    /// `index.htm` as its folder.
     #[doc(hidden)]
     pub fn is_google(self) -> bool {
         self != Self::Rfc9309
+    }
+
+    /// Whether a 429 in answer to a request for robots.txt closes the site, as a 5xx does.
+    #[doc(hidden)]
+    pub fn heeds_429(self) -> bool {
+        self.is_google()
     }
 }
 

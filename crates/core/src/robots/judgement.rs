@@ -36,9 +36,7 @@ impl<'a> Judgement<'a> {
             Outcome::Body(body) => body,
             Outcome::Unresolved => return Self::without_rule(Verdict::Unknown, None),
             _ => {
-                let is_down = outcome == Outcome::Unreachable
-                    || outcome == Outcome::Throttled && dialect.is_google();
-                let (verdict, reason) = match is_down {
+                let (verdict, reason) = match outcome.closes_site(dialect.heeds_429()) {
                     true if is_exempt => (Verdict::Allowed, Reason::RobotsTxt),
                     true => (Verdict::Disallowed, Reason::Unreachable),
                     false => (Verdict::Allowed, Reason::Unavailable),

@@ -37,7 +37,7 @@ impl Policy {
         let store = &*self.store;
         let mut readers = self.readers.iter();
         let heeds_429 =
-            readers.any(|it| it.dialect.is_google() && (!self.is_auto() || it.compiled.is_used()));
+            readers.any(|it| it.dialect.heeds_429() && (!self.is_auto() || it.compiled.is_used()));
         let latest = (self.usage.origins()).map(|id| (id, store.origins.outcome(id)));
         let captures = self.usage.captures().map(|at| store.history.get(at));
         let used = Vec::from_iter(latest.chain(captures.map(|it| (it.origin, it.outcome))));
@@ -52,11 +52,10 @@ impl Policy {
             names.extend(files.filter(|it| test(it.body)).map(|it| it.name.clone()));
             names
         };
-        let is_down = |it| it == Outcome::Unreachable || it == Outcome::Throttled && heeds_429;
         let limit = thousands(MAX_BODY as u64);
         for (names, noun, problem) in [
             (
-                origins(&is_down),
+                origins(&|it| it.closes_site(heeds_429)),
                 "origin",
                 "unreachable, so every URL there is disallowed",
             ),

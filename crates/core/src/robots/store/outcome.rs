@@ -31,4 +31,10 @@ impl Outcome {
             _ => Some(Self::Unreachable),
         }
     }
+
+    /// Whether every URL of the origin is disallowed for want of its file.
+    #[inline]
+    pub fn closes_site(self, heeds_429: bool) -> bool {
+        self == Self::Unreachable || self == Self::Throttled && heeds_429
+    }
 }
