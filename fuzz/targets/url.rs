@@ -21,6 +21,9 @@ crawlsift_fuzz::target!(|text: &str| {
     if ours != theirs && text.chars().any(is_disputed) {
         return;
     }
+    if ours.is_none() && theirs.as_ref().is_some_and(|it| breaks_bidi_rule(&it[4])) {
+        return;
+    }
     if is_compared(&ours) || is_compared(&theirs) {
         assert_eq!(ours, theirs);
     }
@@ -34,6 +37,15 @@ fn is_disputed(character: char) -> bool {
     ];
     let differs = |url: &String| crawlsift::Url::parse(url).is_ok() != by_ada(None, url).is_some();
     !character.is_ascii() && urls.iter().any(differs)
+}
+
+/// Once a host has a right-to-left label, UTS #46 holds all its labels to the bidi rule, by which none
+/// may start with a digit. ada-url checks only the right-to-left ones.
+fn breaks_bidi_rule(host: &str) -> bool {
+    // A host that is all ASCII is not checked.
+    let is_valid = |labels: &str| crawlsift::Url::parse(&format!("http://é.{labels}.a/")).is_ok();
+    let is_right_to_left = |label: &str| !is_valid(&format!("0a.{label}"));
+    host.split('.').all(is_valid) && host.split('.').any(is_right_to_left)
 }
 
 fn is_compared(parts: &Option<[String; 9]>) -> bool {

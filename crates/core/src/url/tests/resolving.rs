@@ -114,6 +114,12 @@ fn a_backslash_is_no_slash_in_an_unknown_scheme() {
 }
 
 #[test]
+fn one_right_to_left_label_holds_every_label_to_the_bidi_rule() {
+    assert!(Url::parse("http://a2.\u{5d0}/").is_ok());
+    assert_eq!(Url::parse("http://2a.\u{5d0}/"), Err(UrlError::InvalidHost));
+}
+
+#[test]
 fn a_bad_page_or_base_is_a_warning() {
     for (page, base, expected) in [
         (PAGE, "../", "https://example.com/a/c path_relative"),
