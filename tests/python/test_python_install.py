@@ -38,7 +38,8 @@ def wheel(folder):
 
 def repository(folder):
     """One of its own, so that what is tested is the tree as it stands."""
-    ignored = shutil.ignore_patterns(".git", "target", ".venv", "*.so", ".*_cache")
+    untracked = [".git", "target", "work", ".venv", "*.so", ".*_cache"]
+    ignored = shutil.ignore_patterns(*untracked)
     shutil.copytree(ROOT, folder, ignore=ignored)
     author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     for step in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):

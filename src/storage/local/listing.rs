@@ -5,6 +5,7 @@ use std::{
     fs::{self, Metadata},
     io,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use super::{
@@ -20,7 +21,26 @@ use crate::{
     },
 };
 
+/// How often a listing starts again because a file went while it was made, and after what pause.
+const MOST_RESTARTS: usize = 20;
+const PAUSE: Duration = Duration::from_millis(10);
+
 pub(super) fn expand(name: &str, marker: &str) -> Result<Vec<Source>> {
+    until_undisturbed(|| expand_once(name, marker))
+}
+
+/// A rotation renames files for a moment, which must not end a job that is only starting.
+fn until_undisturbed<T>(mut list: impl FnMut() -> Result<T>) -> Result<T> {
+    for _ in 0..MOST_RESTARTS {
+        match list() {
+            Err(error) if error.is_transient() => std::thread::sleep(PAUSE),
+            listed => return listed,
+        }
+    }
+    list()
+}
+
+fn expand_once(name: &str, marker: &str) -> Result<Vec<Source>> {
     let mut walk = Walk {
         marker,
         above: Vec::new(),
@@ -151,5 +171,20 @@ mod tests {
         };
         assert!(walk.add_found(gone()).unwrap_err().is_transient());
         assert!(!walk.add(gone()).unwrap_err().is_transient());
+    }
+
+    #[test]
+    fn only_a_disturbed_listing_starts_again_and_not_for_ever() {
+        let tries = |error: fn() -> Error, failures: usize| {
+            let mut tries = 0;
+            let listed = until_undisturbed(|| {
+                tries += 1;
+                (tries > failures).then_some(()).ok_or_else(error)
+            });
+            (listed.is_ok(), tries)
+        };
+        assert_eq!(tries(Source::changed, 2), (true, 3));
+        assert_eq!(tries(Source::changed, 99), (false, MOST_RESTARTS + 1));
+        assert_eq!(tries(|| Error::not_found("no file"), 2), (false, 1));
     }
 }
