@@ -1,4 +1,4 @@
-//! Byte counts as people write and read them.
+//! Byte counts as people write and read them, and the sizes of buffers.
 
 /// Reads `512`, `64MiB`, `1.5 GB` or `2g`. A bare `K`, `M`, `G` or `T` is a power of 1024.
 pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
@@ -35,6 +35,11 @@ pub(crate) fn show_size(bytes: u64) -> String {
 /// The size of a buffer or a piece. Under the fuzzer it is `small`, which short inputs go past.
 pub(crate) const fn unless_fuzzing(size: usize, small: usize) -> usize {
     if cfg!(fuzzing) { small } else { size }
+}
+
+/// A little more than `length`, so that the next batch seldom has to grow.
+pub(crate) fn with_slack(length: usize) -> usize {
+    length + length / 4 + 1
 }
 
 #[cfg(test)]

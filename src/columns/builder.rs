@@ -33,11 +33,6 @@ pub(super) trait ColumnBuilder: Default {
     }
 }
 
-/// A little more than `length`, so that the next batch seldom has to grow.
-pub(super) fn with_slack(length: usize) -> usize {
-    length + length / 4 + 1
-}
-
 /// Whether each row has a value: a byte for each, packed into bits only at the end.
 #[derive(Default)]
 pub(super) struct Nulls(Vec<u8>);

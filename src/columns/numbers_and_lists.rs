@@ -12,9 +12,10 @@ use arrow::{
 };
 
 use super::{
-    builder::{ColumnBuilder, Nulls, with_slack},
+    builder::{ColumnBuilder, Nulls},
     text::Text,
 };
+use crate::size::with_slack;
 
 pub(super) struct Number<T: ArrowPrimitiveType> {
     values: Vec<T::Native>,

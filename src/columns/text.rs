@@ -11,8 +11,8 @@ use arrow::{
     datatypes::DataType,
 };
 
-use super::builder::{Built, ColumnBuilder, Nulls, with_slack};
-use crate::numbering::Numberer;
+use super::builder::{Built, ColumnBuilder, Nulls};
+use crate::{numbering::Numberer, size::with_slack};
 
 #[derive(Default)]
 pub(super) struct Text {

@@ -32,7 +32,7 @@ pub(crate) fn at_least_distinct(hashes: impl Iterator<Item = u32>, count: usize)
 
 /// Distinct values, numbered in the order they came.
 ///
-/// Its table is a plain one: hashbrown's took three times the instructions for each value.
+/// Its table is a plain one: hashbrown's took more instructions for each value.
 pub(crate) struct Dictionary {
     pub values: Values,
     /// A power of two of them, at most half in use. The bottom bits of a hash give the first to try.

@@ -3,7 +3,10 @@
 use std::mem;
 
 use super::{Dictionary, Values};
-use crate::text::{rough_hash, same_bytes};
+use crate::{
+    size::with_slack,
+    text::{rough_hash, same_bytes},
+};
 
 /// The key of a row that has no text.
 pub(crate) const NULL: u32 = u32::MAX;
@@ -115,10 +118,9 @@ impl Numberer {
 
     /// The rows so far. It is left empty, with room for a few more than those.
     pub fn finish(&mut self) -> NumberedText {
-        let more = |length: usize| length + length / 4;
         let values = self.values();
-        let room = Values::new(true, more(values.len()), values.bytes.len());
-        let keys = Vec::with_capacity(more(self.keys.len()));
+        let room = Values::new(true, with_slack(values.len()), values.bytes.len());
+        let keys = Vec::with_capacity(with_slack(self.keys.len()));
         self.last = Known::NOTHING;
         self.recent.fill(Known::NOTHING);
         NumberedText {

@@ -45,13 +45,13 @@ impl Output {
         })
     }
 
-    /// Only Parquet takes these.
+    /// For an output that [takes these](Target::takes_numbered).
     pub fn prepare_numbered(&self, batch: NumberedBatch) -> Result<Prepared> {
         parquet::Pages::encode(batch, self.target.codec).map(Prepared::Pages)
     }
 
     pub fn takes_numbered(&self) -> bool {
-        self.target.format == OutputFormat::Parquet
+        self.target.takes_numbered()
     }
 
     pub fn writer(&self, destination: Box<dyn Destination>) -> Result<Box<dyn Writer>> {

@@ -111,6 +111,11 @@ impl Target {
         EXTENSIONS.iter().any(is_it)
     }
 
+    /// Whether its writer takes text that was numbered as its rows were made.
+    pub fn takes_numbered(&self) -> bool {
+        self.format == OutputFormat::Parquet
+    }
+
     /// Whether none of the output can be read before its end.
     pub fn is_read_whole(&self) -> bool {
         matches!(self.format, OutputFormat::Parquet | OutputFormat::Xlsx)

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::{
-    config::OutputFormat,
     dataset::{Partitioning, Slice},
     engine::Mapper,
     output::Target,
@@ -16,7 +15,7 @@ pub(super) fn mapper(partitioning: &Arc<Partitioning>, target: Target) -> Mapper
         let size = slices.iter().map(Slice::size).sum();
         (slices, size)
     };
-    let split = match partitioning.folders.is_empty() && target.format == OutputFormat::Parquet {
+    let split = match partitioning.folders.is_empty() && target.takes_numbered() {
         true => Mapper::of_numbered(move |batch| Ok(sized(vec![Slice::whole(batch, target)?]))),
         false => Mapper::of_batches(move |batch| shared.split(&batch, target).map(sized)),
     };

@@ -28,7 +28,7 @@ pub(super) fn of_repetitive(text: &StringArray) -> NumberedText {
 /// gets its own: to look for the rest would cost more than it saves.
 pub(super) fn of_any(text: &StringArray) -> NumberedText {
     let (rows, count) = (text.len(), text.len() - text.null_count());
-    let room = Values::new(true, count / 3, size_of(text, 0..rows) / 3);
+    let room = Values::new(true, count / 3, bytes_of(text, 0..rows).len() / 3);
     let (mut dictionary, mut keys) = (Dictionary::new(room), Vec::with_capacity(rows));
     let (mut row, mut present) = (0, 0);
     while row < rows && 4 * dictionary.values.len() <= 3 * present.max(TRIED_ROWS / 2) {
@@ -50,7 +50,7 @@ pub(super) fn of_any(text: &StringArray) -> NumberedText {
     let values = dictionary.values;
     // With room for what a twin adds.
     let most = values.len() + count - present;
-    let bytes = values.bytes.len() + size_of(text, row..rows);
+    let bytes = values.bytes.len() + bytes_of(text, row..rows).len();
     let mut all = Values::new(true, most + most / 16, bytes + bytes / 16);
     all.append(&values);
     for_each(
@@ -110,10 +110,6 @@ pub(super) fn are_twins(a: &StringArray, b: &StringArray) -> bool {
 fn bytes_of(text: &StringArray, rows: Range<usize>) -> &[u8] {
     let offsets = text.value_offsets();
     &text.value_data()[offsets[rows.start] as usize..offsets[rows.end] as usize]
-}
-
-fn size_of(text: &StringArray, rows: Range<usize>) -> usize {
-    bytes_of(text, rows).len()
 }
 
 #[inline(always)]
