@@ -4,6 +4,7 @@
 mod batches;
 mod beside;
 mod chunk_output;
+mod chunk_step;
 mod consumer;
 mod control;
 mod dedup;
@@ -31,6 +32,7 @@ pub(crate) mod rules;
 mod running;
 mod schedule;
 mod setup;
+mod single_thread;
 pub(crate) mod site;
 mod task;
 pub(crate) mod unit;

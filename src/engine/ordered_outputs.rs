@@ -1,9 +1,11 @@
-//! The outputs of a round's chunks, straight from the workers or by way of [`FirstRows`].
+//! The outputs of a round's chunks, whichever threads make them.
 
 use super::{
     chunk_output::ChunkOutput,
+    chunk_step::EarlyOutput,
     first_rows::{FirstRows, Remembered},
     pool::Workers,
+    single_thread::SingleThread,
 };
 use crate::{error::Result, offload::Helpers};
 
@@ -11,13 +13,14 @@ use crate::{error::Result, offload::Helpers};
 pub(super) enum OrderedOutputs<T> {
     All(Box<Workers<T>>),
     First(Box<FirstRows<T>>),
+    SingleThread(Box<SingleThread<T>>),
 }
 
 impl<T: Send + 'static> OrderedOutputs<T> {
     /// At the end: what the next round must know of the rows so far, if that fits in memory.
     pub fn into_remembered(self) -> Option<Remembered> {
         match self {
-            Self::All(_) => None,
+            Self::All(_) | Self::SingleThread(_) => None,
             Self::First(first) => first.into_remembered(),
         }
     }
@@ -27,26 +30,30 @@ impl<T: Send + 'static> OrderedOutputs<T> {
         match self {
             Self::All(workers) => workers.serve_outside_consumer(),
             Self::First(first) => first.workers.serve_outside_consumer(),
+            Self::SingleThread(_) => {}
         }
     }
 
-    pub fn helpers(&self) -> Helpers {
+    pub fn helpers(&self) -> Option<Helpers> {
         match self {
-            Self::All(workers) => workers.helpers.clone(),
-            Self::First(first) => first.workers.helpers.clone(),
+            Self::All(workers) => Some(workers.helpers.clone()),
+            Self::First(first) => Some(first.workers.helpers.clone()),
+            Self::SingleThread(_) => None,
         }
     }
 
-    /// `None` at the end, and after an error.
-    pub fn next(&mut self) -> Result<Option<ChunkOutput<T>>> {
+    /// `None` at the end, and after an error. Some outputs before this one may go to `early`.
+    pub fn next(&mut self, early: EarlyOutput<'_, T>) -> Result<Option<ChunkOutput<T>>> {
         let next = match self {
             Self::All(workers) => workers.next(),
             Self::First(first) => first.next(),
+            Self::SingleThread(single) => single.next(early),
         };
         match self {
             _ if matches!(next, Ok(Some(_))) => {}
             Self::All(workers) => workers.stop(),
             Self::First(first) => first.workers.stop(),
+            Self::SingleThread(single) => single.stop(),
         }
         next
     }

@@ -5,10 +5,7 @@ use std::{
     sync::mpsc::{Receiver, TryRecvError, sync_channel},
 };
 
-use super::{
-    pool::{Workers, caught},
-    setup::Engine,
-};
+use super::{chunk_step::caught, pool::Workers, setup::Engine};
 use crate::error::{Error, Result};
 
 /// Runs `map` on each of `items` in the engine's threads, and gives the results to `accept` in

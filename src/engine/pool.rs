@@ -1,7 +1,6 @@
 //! The worker threads. From outside, they give the outputs of a job's chunks in input order.
 
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
@@ -9,18 +8,16 @@ use std::{
 use arrow::array::RecordBatch;
 
 use super::{
-    chunk_output::{ChunkOutput, InputRef},
-    mapper::{ChunkRows, Mapper},
-    schedule::{Reader, Schedule, Ticket, Work},
+    chunk_output::ChunkOutput,
+    mapper::Mapper,
+    schedule::{Schedule, Ticket, Work},
     setup::Engine,
     task::Task,
     worker::Worker,
 };
 use crate::{
     error::{Error, Result},
-    input::Chunk,
     offload::{Closure, Helpers},
-    storage::keeping_read_faults,
 };
 
 /// How long the consumer waits before it looks again whether the job was cancelled.
@@ -266,7 +263,6 @@ impl<T> Drop for Workers<T> {
 fn work<T: Send + 'static>(shared: &Arc<Shared<T>>, engine: &Engine, mapper: &Mapper<T>) {
     let idle = shared.helpers(engine, Schedule::offer_to_idle);
     let mut worker = Worker::new(engine, mapper.form.clone());
-    let map = |rows| mapper.map(rows);
     let mut state = shared.lock();
     while let Some(work) = shared.acquire(state, Schedule::begin_work) {
         let (ticket, reader) = match work {
@@ -279,75 +275,22 @@ fn work<T: Send + 'static>(shared: &Arc<Shared<T>>, engine: &Engine, mapper: &Ma
                 continue;
             }
         };
-        let mut source = match &reader {
-            Reader::Closed(task) => InputRef {
-                position: task.input,
-                task: ticket.input,
-                name: task.name.as_str().into(),
-                format: "unknown",
-                has_ended: false,
-                rows_within_limit: None,
-                advice: None,
-            },
-            Reader::Open(source, _) => source.clone(),
-        };
         // Only one input is read ahead, which bounds the memory for that.
         let helpers = ticket.is_due.then(|| idle.clone());
-        let read = || Helpers::lend(helpers, || read_chunk(reader, &mut source));
-        let (next, rest) = match caught(read) {
-            Ok((chunk, rest)) => (Ok(chunk), rest),
-            Err(error) => (Err(error), None),
-        };
+        let (chunk, rest) = Helpers::lend(helpers, || reader.read(ticket.input));
         {
             let mut state = shared.lock();
             state.schedule.end_read(ticket, rest);
             shared.wake(&state);
         }
-        let mut emit = |output: ChunkOutput<ChunkRows>| {
-            let state = shared.put(ticket, Ok(output.map(map)?), false);
+        let last = chunk.process(&mut worker, mapper, &mut |output| {
+            let state = shared.put(ticket, Ok(output), false);
             shared
                 .acquire(state, |schedule| {
                     schedule.has_room_for_more(ticket).then_some(())
                 })
                 .ok_or_else(Error::cancelled)
-        };
-        let last = next.and_then(|chunk| {
-            caught(|| {
-                worker
-                    .process(|sink| chunk.decode(sink), &source, &mut emit)?
-                    .map(map)
-            })
-        });
-        let skips = engine.config.listing.skip_bad_files;
-        let last = last.or_else(|error| match skips && error.is_bad_file() {
-            true => Ok(ChunkOutput::of_bad_file(source, &error)),
-            false => Err(error.in_input(&source.name)),
         });
         state = shared.put(ticket, last, true);
     }
-}
-
-/// The next chunk, and the reader if the input has more. At its end, a chunk with no records.
-fn read_chunk(reader: Reader, source: &mut InputRef) -> Result<(Chunk, Option<Reader>)> {
-    let mut chunks = match reader {
-        Reader::Open(_, chunks) => chunks,
-        Reader::Closed(task) => {
-            let opened = (task.open)()?;
-            source.format = opened.format.name;
-            opened.chunks
-        }
-    };
-    Ok(match chunks.next_chunk()? {
-        Some(chunk) => (chunk, Some(Reader::Open(source.clone(), chunks))),
-        None => {
-            (source.has_ended, source.advice) = (true, chunks.advice_for_no_rows());
-            (Chunk::new(|_| Ok(())), None)
-        }
-    })
-}
-
-/// A panic must end the job with an error, not leave the consumer waiting.
-pub(super) fn caught<R>(job: impl FnOnce() -> Result<R>) -> Result<R> {
-    catch_unwind(AssertUnwindSafe(|| keeping_read_faults(job)))
-        .unwrap_or_else(|_| Err(Error::internal("a worker panicked")))
 }

@@ -1,6 +1,7 @@
 //! The protocol of a job, from its first chunk to its commit.
 
 use super::{
+    chunk_output::ChunkOutput,
     consumer::Consumer,
     first_rows::{EarlierRows, FirstRows, Remembered},
     ledger::Ledger,
@@ -9,6 +10,7 @@ use super::{
     pool::Workers,
     rule_watch::RuleWatch,
     setup::Engine,
+    single_thread::SingleThread,
     task::Task,
 };
 use crate::{account::Summary, error::Result, offload::Helpers, storage::Source};
@@ -97,21 +99,24 @@ impl<T: Send + 'static> Running<T> {
                 }
             };
             self.rules.iter_mut().for_each(|it| it.look(&self.engine));
-            let Some(chunk) = outputs.next()? else {
+            let (helpers, ledger) = (outputs.helpers(), &mut self.ledger);
+            let mut consume = |chunk: ChunkOutput<T>| {
+                let input = &chunk.source;
+                ledger.write_rejects(&chunk.rejects)?;
+                ledger.count((input.position, &input.name, input.format), &chunk.tally)?;
+                Helpers::lend(helpers.clone(), || {
+                    chunk.rows.map_or(Ok(()), |rows| consumer.accept(rows))?;
+                    consumer.end_chunk(input, &chunk.tally, &chunk.rejects)
+                })
+            };
+            let Some(chunk) = outputs.next(&mut consume)? else {
                 self.remembered = self
                     .outputs
                     .take()
                     .and_then(OrderedOutputs::into_remembered);
                 continue;
             };
-            let input = &chunk.source;
-            self.ledger.write_rejects(&chunk.rejects)?;
-            (self.ledger).count((input.position, &input.name, input.format), &chunk.tally)?;
-            with_helpers(&self.engine, &self.outputs, || {
-                chunk.rows.map_or(Ok(()), |rows| consumer.accept(rows))?;
-                consumer.end_chunk(input, &chunk.tally, &chunk.rejects)
-            })?;
-            return Ok(true);
+            return consume(chunk).map(|()| true);
         }
     }
 
@@ -141,6 +146,9 @@ impl<T: Send + 'static> Running<T> {
             Some(earlier) => OrderedOutputs::First(
                 FirstRows::start(engine, tasks, (earlier, room), mapper)?.into(),
             ),
+            None if C::COUNTS_AS_THREAD && SingleThread::<T>::suits(engine, &tasks) => {
+                OrderedOutputs::SingleThread(SingleThread::new(engine, tasks, mapper).into())
+            }
             None => OrderedOutputs::All(Workers::start(engine, tasks, mapper)?.into()),
         };
         if !C::COUNTS_AS_THREAD {
@@ -158,7 +166,7 @@ fn with_helpers<T: Send + 'static>(
     step: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     match outputs {
-        Some(outputs) => Helpers::lend(Some(outputs.helpers()), step),
+        Some(outputs) => Helpers::lend(outputs.helpers(), step),
         None if engine.config.resources.threads() == 1 => step(),
         None => {
             let workers = Workers::without_tasks(engine)?;

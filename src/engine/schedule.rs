@@ -4,20 +4,11 @@
 
 use std::collections::VecDeque;
 
-use super::{
-    chunk_output::{ChunkOutput, InputRef},
-    task::Task,
-};
-use crate::{error::Result, input::Chunks, offload::Closure};
+use super::{chunk_output::ChunkOutput, chunk_step::Reader, task::Task};
+use crate::{error::Result, offload::Closure};
 
 /// A reader offers far fewer closures at a time, so older ones than this it has run itself.
 const MOST_FOR_IDLE: usize = 256;
-
-/// What a worker needs to read an input's next chunk.
-pub(super) enum Reader {
-    Closed(Task),
-    Open(InputRef, Box<dyn Chunks>),
-}
 
 pub(super) enum Work {
     Chunk(Ticket, Reader),

@@ -19,6 +19,8 @@ pub(crate) struct Task {
     pub input: usize,
     /// Whether it can be opened only once the task before it has been read to its end.
     pub follows_previous: bool,
+    /// If so, no read of it waits for long.
+    pub is_local_file: bool,
     pub open: Box<dyn FnOnce() -> Result<Opened> + Send>,
 }
 
@@ -44,6 +46,7 @@ impl Engine {
             name: name.clone(),
             input: position,
             follows_previous: false,
+            is_local_file: source.is_local_file(),
             open: Box::new(move || {
                 let layout = input::compression::Layout::default();
                 let live = stop.is_some();

@@ -78,6 +78,10 @@ impl Worker {
         }
     }
 
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
     /// Gives the last output of the chunk that `decode` reads. Any before it go to `emit`.
     pub fn process(
         &mut self,

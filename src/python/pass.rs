@@ -101,6 +101,7 @@ impl Pass {
                 name,
                 input: 0,
                 follows_previous: false,
+                is_local_file: false,
                 open: Box::new(|| Ok(opened)),
             };
             Job::of_task(engine, task)

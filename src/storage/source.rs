@@ -74,6 +74,11 @@ impl Source {
         self.content.path()
     }
 
+    /// Whether it is a regular file of the local file system, and so no pipe or device.
+    pub fn is_local_file(&self) -> bool {
+        self.size.is_some() && self.path().is_some()
+    }
+
     /// The error for a file that is no longer of the version that was listed.
     pub fn changed() -> Error {
         Error::input("the file changed while the job was running")

@@ -232,6 +232,7 @@ impl Engine {
             name: source.name.clone(),
             input,
             follows_previous: range.as_ref().is_some_and(|range| range.start > 0),
+            is_local_file: source.is_local_file(),
             open: Box::new(move || {
                 let (storage, counter) = (&engine.storage, &engine.control.bytes_read);
                 let Some(range) = range else {

@@ -84,6 +84,7 @@ impl Increment {
             name: self.file.source.name.clone(),
             input: position,
             follows_previous: false,
+            is_local_file: self.file.source.is_local_file(),
             open: Box::new(move || match self.by_lines {
                 true => self.open_lines(shared),
                 false => self.open_whole(shared, &engine),
