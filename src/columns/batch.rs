@@ -9,10 +9,13 @@ use super::{
     numbers_and_lists::Int64,
     table::Builders,
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    robots::Judgement,
+};
 
-/// As a `RecordBatch`, but its columns of text that repeats may have been numbered as they were
-/// built. That spares Parquet a copy of each row's text, and a second look at it.
+/// As a `RecordBatch`, but text that repeats may have been numbered as it was built, and the parts of
+/// URLs left where they lie. That spares Parquet a copy of each row's text, and a second look at it.
 pub(crate) struct NumberedBatch {
     pub schema: SchemaRef,
     pub rows: usize,
@@ -82,6 +85,16 @@ impl BatchBuilder {
         size
     }
 
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Fills `robots` and `robots_line` in a `row` that was added with no judgement.
+    #[inline(always)]
+    pub fn set_judgement(&mut self, row: usize, judgement: &Judgement<'_>) {
+        self.builders.spans.set_judgement(row, judgement);
+    }
+
     /// About how many bytes the rows so far take.
     pub fn size(&self) -> usize {
         let kept: usize = self.kept.iter().map(KeptBuilder::variable_size).sum();
@@ -95,7 +108,7 @@ impl BatchBuilder {
         };
         let arrays = batch.columns.into_iter().filter_map(|column| match column {
             Built::Array(array) => Some(array),
-            Built::Numbered(_) => None,
+            Built::Numbered(_) | Built::Pieces(_) => None,
         });
         RecordBatch::try_new(batch.schema, arrays.collect())
             .map(Some)

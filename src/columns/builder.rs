@@ -6,12 +6,14 @@ use arrow::{
     datatypes::DataType,
 };
 
+use super::Pieces;
 use crate::numbering::NumberedText;
 
 /// One column of a batch.
 pub(crate) enum Built {
     Array(ArrayRef),
     Numbered(NumberedText),
+    Pieces(Pieces),
 }
 
 /// Collects one column of a batch. Each kind has its own `push`, which gives the bytes of its text.

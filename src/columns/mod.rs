@@ -6,6 +6,7 @@ mod cc_index;
 mod facts;
 mod kept;
 mod numbers_and_lists;
+mod pieces;
 mod selection;
 mod table;
 mod text;
@@ -14,6 +15,7 @@ mod url_spans;
 pub(crate) use batch::{BatchBuilder, NumberedBatch};
 pub(crate) use builder::Built;
 pub(crate) use facts::Facts;
+pub(crate) use pieces::{Piece, Pieces};
 #[cfg(feature = "python")]
 pub(crate) use selection::free_name;
 pub(crate) use selection::{BLOOM_FILTER, REPETITIVE, Selection};

@@ -74,7 +74,7 @@ macro_rules! columns {
             has_often: bool,
             /// For the rest of the chosen columns that are not default ones.
             others: Vec<Push>,
-            spans: UrlSpans,
+            pub spans: UrlSpans,
             $($name: Option<$builder>),*
         }
 
@@ -85,7 +85,7 @@ macro_rules! columns {
                 Self {
                     has_often: chosen.iter().any(|it| it.has(OFTEN)),
                     others: others.map(Self::push_of).collect(),
-                    spans: UrlSpans::default(),
+                    spans: UrlSpans::new(numbers),
                     $($name: chosen.contains(&Column::$column).then(|| {
                         match numbers && Column::$column.has(REPEATS) {
                             true => <$builder>::numbering(),
@@ -146,16 +146,14 @@ macro_rules! columns {
 
             /// The rows so far, in each of `columns` that was chosen.
             pub fn finish(&mut self, columns: &[Column]) -> Vec<Built> {
-                let $spans = &self.spans;
+                let $spans = self.spans.finish();
                 let finish = |column: &Column| match column {
                     $(Column::$column => self.$name.as_mut().map(|$out| {
                         $($fill;)?
                         $out.built()
                     })),*
                 };
-                let arrays = columns.iter().filter_map(finish).collect();
-                self.spans.clear();
-                arrays
+                columns.iter().filter_map(finish).collect()
             }
         }
     };
@@ -179,10 +177,10 @@ columns! { |f, scratch, spans, out|
         f.row.href;
     Url url: Text, DEFAULT,
         "The URL that a browser would request, with its fragment.",
-        => spans.urls(out);
+        => spans.fill::<128>(out, |row| row.url);
     Normalized normalized: Text, DEFAULT | NORMALIZED,
         "The key for joins and de-duplication.",
-        f.normalized;
+        => spans.fill::<128>(out, |row| row.normalized);
     Scheme scheme: Text, DEFAULT | REPEATS,
         "The scheme, in lower case.",
         => spans.parts::<8>(out, RowSpans::scheme);
@@ -218,7 +216,7 @@ columns! { |f, scratch, spans, out|
         => names!(spans.verdict: Verdict, out);
     RobotsLine robots_line: Int32, DEFAULT | REPEATS,
         "The line of the deciding rule.",
-        f.judgement.and_then(|judged| i32::try_from(judged.line?).ok());
+        => spans.numbers(out, |row| row.robots_line);
     Time time: Timestamp, DEFAULT,
         "When the record was made.",
         f.row.time;

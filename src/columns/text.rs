@@ -11,7 +11,10 @@ use arrow::{
     datatypes::DataType,
 };
 
-use super::builder::{Built, ColumnBuilder, Nulls};
+use super::{
+    Piece, Pieces,
+    builder::{Built, ColumnBuilder, Nulls},
+};
 use crate::{numbering::Numberer, size::with_slack};
 
 #[derive(Default)]
@@ -22,6 +25,8 @@ pub(super) struct Text {
     starts: Vec<i32>,
     /// If set, it takes the rows in place of those two.
     pub numberer: Option<Numberer>,
+    /// If set, these are the rows of a [`built`](ColumnBuilder::built) column.
+    pub pieces: Option<Pieces>,
 }
 
 impl Text {
@@ -40,8 +45,7 @@ impl Text {
         value.map_or(0, <[u8]>::len)
     }
 
-    /// Replaces the rows with these pieces of `ascii`, each a start and a length. Panics, and
-    /// keeps nothing, if they are not ASCII.
+    /// Replaces the rows with these pieces of `ascii`. Panics, and keeps nothing, if they are not ASCII.
     ///
     /// One of up to `USUAL` bytes is copied with what follows it, which the next overwrites: a
     /// fixed size needs no call, and no branch on the length.
@@ -49,15 +53,17 @@ impl Text {
     pub fn gather<const USUAL: usize>(
         &mut self,
         ascii: &[u8],
-        pieces: impl Iterator<Item = Option<(u32, u32)>>,
+        pieces: impl Iterator<Item = Piece>,
     ) {
-        self.clear();
+        self.values.clear();
+        self.starts.clear();
         let (mut values, mut starts) = (mem::take(&mut self.values), mem::take(&mut self.starts));
         starts.extend(pieces.map(|piece| {
             let end = values.len();
-            let Some((start, length)) = piece.map(|(a, b)| (a as usize, b as usize)) else {
+            if piece.is_null() {
                 return end as i32 | i32::MIN;
-            };
+            }
+            let (start, length) = (piece.start as usize, piece.length as usize);
             let room = values.spare_capacity_mut().first_chunk_mut::<USUAL>();
             match (room, ascii.get(start..start + USUAL)) {
                 (Some(room), Some(wide)) if length <= USUAL => {
@@ -71,22 +77,6 @@ impl Text {
         }));
         assert!(values.is_ascii(), "URLs and names are ASCII");
         (self.values, self.starts) = (values, starts);
-    }
-
-    pub fn copy_of(&mut self, other: &Self) {
-        self.values.clone_from(&other.values);
-        self.starts.clone_from(&other.starts);
-    }
-
-    pub fn clear(&mut self) {
-        self.values.clear();
-        self.starts.clear();
-    }
-
-    /// The text of all rows.
-    #[inline(always)]
-    pub fn bytes(&self) -> &[u8] {
-        &self.values
     }
 
     pub fn len(&self) -> usize {
@@ -119,9 +109,10 @@ impl ColumnBuilder for Text {
     }
 
     fn built(&mut self) -> Built {
-        match &mut self.numberer {
-            Some(numberer) => Built::Numbered(numberer.finish()),
-            None => Built::Array(self.finish()),
+        match (&mut self.numberer, self.pieces.take()) {
+            (Some(numberer), _) => Built::Numbered(numberer.finish()),
+            (None, Some(pieces)) => Built::Pieces(pieces),
+            (None, None) => Built::Array(self.finish()),
         }
     }
 
@@ -151,10 +142,13 @@ mod tests {
     fn gathers_pieces_of_any_length_up_to_the_end_of_their_text() {
         let ascii = "abcdefghijklmnopqrstuvwxyz";
         let pieces = (0..=26).flat_map(|start| (0..=27 - start).map(move |length| (start, length)));
-        let pieces =
-            pieces.map(|(start, length)| (start + length <= 26).then_some((start, length)));
-        let cut = |(start, length): (u32, u32)| &ascii[start as usize..][..length as usize];
-        let expected = StringArray::from_iter(pieces.clone().map(|piece| piece.map(cut)));
+        let cut =
+            |(start, length): (u32, u32)| ascii.get(start as usize..(start + length) as usize);
+        let expected = StringArray::from_iter(pieces.clone().map(cut));
+        let pieces = pieces.map(|(start, length)| match start + length <= 26 {
+            true => Piece { start, length },
+            false => Piece::NULL,
+        });
         let mut text = Text::default();
         // The first time, it has no room yet.
         for _ in 0..2 {

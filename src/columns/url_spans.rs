@@ -3,12 +3,15 @@
 //!
 //! One tight loop for each column is faster than adding to all of them row by row.
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
-use super::{Facts, text::Text};
+use arrow::buffer::Buffer;
+
+use super::{Facts, Piece, Pieces, numbers_and_lists::Int32, text::Text};
 use crate::{
     numbering::NULL,
-    robots::{BotKind, Verdict},
+    robots::{BotKind, Judgement, Verdict},
+    size::with_slack,
     url::{RefKind, Scope, Url, UrlError, UrlLayout},
 };
 
@@ -17,16 +20,15 @@ pub(super) const MOST_NAMES: usize = 64;
 
 /// One row.
 pub(super) struct RowSpans {
-    /// Where the URL starts among the URLs.
-    start: u32,
-    /// 0 if there is no URL.
-    length: u32,
+    pub url: Piece,
+    pub normalized: Piece,
     layout: UrlLayout,
     /// Within the host.
     domain: Range<u32>,
     pub kind: Option<RefKind>,
     pub scope: Option<Scope>,
     pub verdict: Option<Verdict>,
+    pub robots_line: Option<i32>,
     pub error: Option<UrlError>,
     pub bot_kind: Option<BotKind>,
 }
@@ -35,7 +37,7 @@ pub(super) struct RowSpans {
 impl RowSpans {
     #[inline(always)]
     pub fn scheme(&self) -> Option<Range<u32>> {
-        (self.length > 0).then(|| self.layout.scheme_range())
+        (!self.url.is_null()).then(|| self.layout.scheme_range())
     }
 
     #[inline(always)]
@@ -56,7 +58,7 @@ impl RowSpans {
 
     #[inline(always)]
     pub fn path(&self) -> Option<Range<u32>> {
-        (self.length > 0).then(|| self.layout.path_range())
+        (!self.url.is_null()).then(|| self.layout.path_range())
     }
 
     #[inline(always)]
@@ -66,64 +68,132 @@ impl RowSpans {
 
     #[inline(always)]
     pub fn fragment(&self) -> Option<Range<u32>> {
-        self.layout.fragment_range(self.length)
+        self.layout.fragment_range(self.url.length)
     }
 }
 
-#[derive(Default)]
+/// Those of a batch that is being built.
 pub(super) struct UrlSpans {
-    urls: Text,
+    /// The URLs, and the normal forms that are not the starts of their URLs.
+    text: Vec<u8>,
     rows: Vec<RowSpans>,
+    gives_pieces: bool,
 }
 
 impl UrlSpans {
+    /// If it `gives_pieces`, no column is copied out of the URLs.
+    pub fn new(gives_pieces: bool) -> Self {
+        Self {
+            text: Vec::new(),
+            rows: Vec::new(),
+            gives_pieces,
+        }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, facts: &Facts<'_>) -> usize {
-        let url = facts.url.map(Url::as_str);
+        let whole = facts.url.map(Url::as_str);
+        let url = whole.map_or(Piece::NULL, |url| append(&mut self.text, url));
+        let normalized = match (facts.normalized, whole) {
+            (None, _) => Piece::NULL,
+            (Some(key), Some(whole))
+                if key.as_ptr() == whole.as_ptr() && key.len() <= whole.len() =>
+            {
+                Piece {
+                    start: url.start,
+                    length: key.len() as u32,
+                }
+            }
+            (Some(key), _) => append(&mut self.text, key),
+        };
         self.rows.push(RowSpans {
-            start: self.urls.bytes().len() as u32,
-            length: url.map_or(0, str::len) as u32,
+            url,
+            normalized,
             layout: facts.url.map(Url::layout).unwrap_or_default(),
             domain: facts.domain.range(),
             kind: facts.kind,
             scope: facts.scope,
-            verdict: facts.judgement.map(|judged| judged.verdict),
+            verdict: None,
+            robots_line: None,
             error: facts.error,
             bot_kind: facts.bot_kind,
         });
-        self.urls.push(url)
+        if let Some(judgement) = facts.judgement {
+            self.set_judgement(self.rows.len() - 1, judgement);
+        }
+        url.length as usize + normalized.length as usize
     }
 
-    /// About how many bytes they take, with as much text again for the parts of the URLs.
+    #[inline(always)]
+    pub fn set_judgement(&mut self, row: usize, judgement: &Judgement<'_>) {
+        let row = &mut self.rows[row];
+        row.verdict = Some(judgement.verdict);
+        row.robots_line = judgement.line.and_then(|line| line.try_into().ok());
+    }
+
+    /// About how many bytes they take, with as much text again for the normal forms and for the parts.
     pub fn variable_size(&self) -> usize {
-        2 * self.urls.bytes().len() + size_of_val(&*self.rows)
+        3 * self.text.len() + size_of_val(&*self.rows)
     }
 
-    pub fn clear(&mut self) {
-        self.urls.clear();
-        self.rows.clear();
+    /// The rows so far. It is left empty, with room for a few more than those.
+    pub fn finish(&mut self) -> BatchSpans {
+        let text = Vec::with_capacity(with_slack(self.text.len()));
+        let rows = Vec::with_capacity(with_slack(self.rows.len()));
+        BatchSpans {
+            text: mem::replace(&mut self.text, text).into(),
+            rows: mem::replace(&mut self.rows, rows),
+            gives_pieces: self.gives_pieces,
+        }
+    }
+}
+
+#[inline(always)]
+fn append(all: &mut Vec<u8>, text: &str) -> Piece {
+    let (start, length) = (all.len() as u32, text.len() as u32);
+    all.extend_from_slice(text.as_bytes());
+    Piece { start, length }
+}
+
+/// Those of a whole batch.
+pub(super) struct BatchSpans {
+    text: Buffer,
+    rows: Vec<RowSpans>,
+    gives_pieces: bool,
+}
+
+impl BatchSpans {
+    /// Fills `column` with a `piece` of each row, which is mostly no longer than `USUAL`.
+    pub fn fill<const USUAL: usize>(&self, column: &mut Text, piece: impl Fn(&RowSpans) -> Piece) {
+        let (text, pieces) = (self.text.as_slice(), self.rows.iter().map(piece));
+        if let Some(numberer) = &mut column.numberer {
+            pieces.for_each(|piece| numberer.push(piece.of(text)));
+        } else if self.gives_pieces {
+            let (bytes, rows) = (self.text.clone(), pieces.collect());
+            column.pieces = Some(Pieces { bytes, rows });
+        } else {
+            column.gather::<USUAL>(text, pieces);
+        }
     }
 
-    pub fn urls(&self, column: &mut Text) {
-        column.copy_of(&self.urls);
-    }
-
-    /// Fills `column` with one part of each URL, which is mostly no longer than `USUAL`.
+    /// The same, with one `part` of each URL.
     pub fn parts<const USUAL: usize>(
         &self,
         column: &mut Text,
         part: impl Fn(&RowSpans) -> Option<Range<u32>>,
     ) {
-        let among_urls = |row: &RowSpans| {
-            let part = part(row)?;
-            Some((row.start + part.start, part.end - part.start))
-        };
-        let (urls, parts) = (self.urls.bytes(), self.rows.iter().map(among_urls));
-        let Some(numberer) = &mut column.numberer else {
-            return column.gather::<USUAL>(urls, parts);
-        };
-        let text = |(start, length): (u32, u32)| &urls[start as usize..][..length as usize];
-        parts.for_each(|part| numberer.push(part.map(text)));
+        self.fill::<USUAL>(column, |row| {
+            part(row).map_or(Piece::NULL, |part| Piece {
+                start: row.url.start + part.start,
+                length: part.end - part.start,
+            })
+        });
+    }
+
+    pub fn numbers(&self, column: &mut Int32, number: impl Fn(&RowSpans) -> Option<i32>) {
+        for row in &self.rows {
+            column.push(number(row));
+        }
     }
 
     /// Fills `column` with the name of each row's value, given as its index among `names`.
@@ -146,11 +216,10 @@ impl UrlSpans {
         const USUAL: usize = 32;
         let (mut all, mut places) = (Vec::new(), Vec::new());
         for name in names {
-            places.push((all.len() as u32, name.len() as u32));
-            all.extend_from_slice(name.as_bytes());
+            places.push(append(&mut all, name));
         }
         all.extend_from_slice(&[0; USUAL]);
-        let place = |row: &RowSpans| Some(places[index(row)?]);
+        let place = |row: &RowSpans| index(row).map_or(Piece::NULL, |at| places[at]);
         column.gather::<USUAL>(&all, self.rows.iter().map(place));
     }
 }

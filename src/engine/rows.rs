@@ -19,7 +19,7 @@ use crate::{
     error::{Error, Result},
     filter::{Condition, is_followable},
     input::{PriorOutputFields, Row, Value},
-    robots::{Judge, Request},
+    robots::{Backlog, Judge, Request},
     url::{Domain, Domains, RefKind, Url, UrlError, Warning, Warnings},
 };
 
@@ -41,6 +41,8 @@ pub(super) struct RowMaker {
     redacts: bool,
     links: LinkProcessor,
     judge: Option<Judge>,
+    /// If set, it judges in place of `judge`. It knows a URL by its row, unless that was filtered out.
+    backlog: Option<Backlog<Option<usize>>>,
     /// Room for the names of `disallowed_for`. It never shrinks, so that a row allocates nothing.
     refused: Vec<String>,
     visitors: VisitorLookup,
@@ -78,6 +80,12 @@ impl RowMaker {
             output: output.clone(),
         });
         let needs = engine.needs();
+        let can_wait = !needs.whole_judgement && !matches!(form, Form::Collected(_));
+        let backlog = engine
+            .policy
+            .as_ref()
+            .filter(|_| can_wait)
+            .and_then(Backlog::new);
         let numbers = matches!(form, Form::Numbered) && condition.is_none();
         Self {
             batch: BatchBuilder::with(&engine.selection, engine.schema.clone(), numbers),
@@ -105,7 +113,9 @@ impl RowMaker {
             judge: engine
                 .policy
                 .as_ref()
+                .filter(|_| backlog.is_none())
                 .map(|policy| Judge::new(Arc::clone(policy))),
+            backlog,
             refused: Vec::new(),
             visitors: VisitorLookup::new(
                 engine.visitors.clone().unwrap_or_default(),
@@ -122,6 +132,7 @@ impl RowMaker {
 
     /// The rows so far, if there are any.
     pub fn finish(&mut self, tally: &mut Tally) -> Result<Option<ChunkRows>> {
+        self.settle_backlog(tally);
         if self.numbers {
             return Ok(self.batch.finish_numbered().map(ChunkRows::Numbered));
         }
@@ -137,6 +148,17 @@ impl RowMaker {
         )
     }
 
+    fn settle_backlog(&mut self, tally: &mut Tally) {
+        if let Some(backlog) = &mut self.backlog {
+            backlog.settle(|row, judgement| {
+                tally.verdicts[judgement.verdict as usize] += 1;
+                if let Some(row) = row {
+                    self.batch.set_judgement(row, &judgement);
+                }
+            });
+        }
+    }
+
     /// Moves to the page of `row`.
     #[inline]
     pub fn set_page(&mut self, row: &Row<'_>) {
@@ -148,6 +170,9 @@ impl RowMaker {
     /// how many bytes of text that added.
     #[inline(always)]
     pub fn make(&mut self, row: &Row<'_>, source: &str, tally: &mut Tally) -> usize {
+        if self.backlog.as_ref().is_some_and(Backlog::is_full) {
+            self.settle_backlog(tally);
+        }
         let behind_proxies = self.visitors.behind_proxies(row);
         let row = behind_proxies.as_ref().unwrap_or(row);
         if self.needs.client {
@@ -164,12 +189,12 @@ impl RowMaker {
         let sender = self.needs.bot.then(|| self.visitors.visitor(row)).flatten();
         let visitor = sender.as_ref().map(|(visitor, _)| visitor);
         let crawler = visitor.and_then(|visitor| visitor.crawler);
-        let (link, rules) = self.links.describe(resolved);
+        let (link, mut rules) = self.links.describe(resolved);
         let (url, scope, context) = (link.url, link.scope(), link.context());
         let (page, page_url) = (context.page(), context.page_url());
 
         let (mut judgement, mut refused) = (None, 0);
-        if let (Some(url), Some(rules), Some(judge)) = (url, rules, &mut self.judge) {
+        if let (Some(url), Some(rules), Some(judge)) = (url, &mut rules, &mut self.judge) {
             let request = Request {
                 url,
                 page,
@@ -222,7 +247,7 @@ impl RowMaker {
         };
 
         count(&facts, tally);
-        if !self.only.iter().all(|only| {
+        let stays = self.only.iter().all(|only| {
             only.passes(
                 url.is_some(),
                 judgement.map(|it| it.verdict),
@@ -230,8 +255,11 @@ impl RowMaker {
                 crawler.is_some(),
                 || url.is_some_and(|url| is_followable(url, row)),
             )
-        }) || (self.domains.as_mut()).is_some_and(|it| !it.passes(facts.host()))
-        {
+        }) && (self.domains.as_mut()).is_none_or(|it| it.passes(facts.host()));
+        if let (Some(url), Some(rules), Some(backlog)) = (url, rules, &mut self.backlog) {
+            backlog.add(rules, url, stays.then(|| self.batch.rows()));
+        }
+        if !stays {
             tally.rows_filtered += 1;
             return 0;
         }

@@ -42,6 +42,8 @@ pub(super) struct Needs {
     pub client: bool,
     pub verified: bool,
     pub disallowed_for: bool,
+    /// Whether a row must be judged before it is added, or more is needed than the verdict and its line.
+    pub whole_judgement: bool,
 }
 
 /// Shared by all workers of a job. Clones are cheap.
@@ -314,6 +316,14 @@ impl Engine {
                 ])
                 || only.iter().any(|only| only.needs_bot()),
             disallowed_for: self.selection.has(Column::DisallowedFor),
+            whole_judgement: only.iter().any(|only| only.needs_verdict())
+                || has_any(&[
+                    Column::RobotsRule,
+                    Column::RobotsReason,
+                    Column::CrawlDelay,
+                    Column::DisallowedFor,
+                    Column::ContentSignal,
+                ]),
         }
     }
 }

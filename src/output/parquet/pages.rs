@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, StringArray};
+use arrow::array::{Array, ArrayRef, AsArray};
 
 use super::{
     bounds::extreme_numbers,
@@ -13,7 +13,7 @@ use super::{
     texts::Texts,
 };
 use crate::{
-    columns::{Built, NumberedBatch, REPETITIVE},
+    columns::{Built, NumberedBatch, Pieces, REPETITIVE},
     config::Codec,
     error::Result,
     numbering::NumberedText,
@@ -68,22 +68,22 @@ enum Open {
 impl Open {
     fn of(array: &dyn Array, levels: Option<Levels>, is_repetitive: bool) -> Result<Self> {
         if let Some(text) = array.as_string_opt() {
-            let text = match is_repetitive {
-                true => keys::of_repetitive(text),
-                false => keys::of_any(text),
-            };
-            return Ok(Self::Text(text, levels));
+            return Ok(Self::of_text(&text.into(), levels, is_repetitive));
         }
         let levels = levels.unwrap_or_else(|| Levels::of_nulls(array.len(), array.nulls()));
         Numbers::of(array, levels).map(Self::Numbers)
     }
 
+    fn of_text(text: &Pieces, levels: Option<Levels>, is_repetitive: bool) -> Self {
+        let text = match is_repetitive {
+            true => keys::of_repetitive(text),
+            false => keys::of_any(text),
+        };
+        Self::Text(text, levels)
+    }
+
     /// The twin of one of the `earlier` texts, which each come with the place of their leaf.
-    fn twin(
-        text: &StringArray,
-        earlier: &[(StringArray, usize)],
-        open: &mut [Self],
-    ) -> Option<Self> {
+    fn twin(text: &Pieces, earlier: &[(Pieces, usize)], open: &mut [Self]) -> Option<Self> {
         let &(ref other, of) = earlier.iter().rfind(|it| are_twins(text, &it.0))?;
         let (keys, owner) = match &open[of] {
             Self::Text(text, _) => (text.keys.clone(), of),
@@ -111,7 +111,11 @@ impl Pages {
             let is_repetitive = field.metadata().contains_key(REPETITIVE);
             match column {
                 Built::Numbered(text) => open.push(Open::Text(text, None)),
-                Built::Array(array) => add(&array, is_repetitive, &mut open, &mut texts)?,
+                Built::Pieces(text) => add_text(text, is_repetitive, &mut open, &mut texts),
+                Built::Array(array) => match array.as_string_opt() {
+                    Some(text) => add_text(text.into(), is_repetitive, &mut open, &mut texts),
+                    None => add(&array, is_repetitive, &mut open)?,
+                },
             }
             are_repetitive.resize(open.len(), is_repetitive);
         }
@@ -166,24 +170,28 @@ impl Pages {
     }
 }
 
-/// Adds the leaves of `column` to `open`; and the column to `texts`, if a later one may be its twin.
-fn add(
-    column: &ArrayRef,
+/// Adds the leaf of `text` to `open`; and `text` to `texts`, if a later one may be its twin.
+fn add_text(
+    text: Pieces,
     is_repetitive: bool,
     open: &mut Vec<Open>,
-    texts: &mut Vec<(StringArray, usize)>,
-) -> Result<()> {
+    texts: &mut Vec<(Pieces, usize)>,
+) {
+    let twin = (!is_repetitive).then(|| Open::twin(&text, texts, open));
+    open.push((twin.flatten()).unwrap_or_else(|| Open::of_text(&text, None, is_repetitive)));
+    texts.extend((!is_repetitive).then(|| (text, open.len() - 1)));
+}
+
+/// Adds the leaves of any other `column`.
+fn add(column: &ArrayRef, is_repetitive: bool, open: &mut Vec<Open>) -> Result<()> {
     if let Some(list) = column.as_list_opt() {
         let (levels, leaves) = leaves_of_list(list)?;
         for items in leaves {
             open.push(Open::of(&items, Some(levels.clone()), is_repetitive)?);
         }
-        return Ok(());
+    } else {
+        open.push(Open::of(column, None, is_repetitive)?);
     }
-    let text = column.as_string_opt().filter(|_| !is_repetitive);
-    let twin = text.and_then(|text| Open::twin(text, texts, open));
-    texts.extend(text.map(|text| (text.clone(), open.len())));
-    open.push(twin.map_or_else(|| Open::of(column, None, is_repetitive), Ok)?);
     Ok(())
 }
 

@@ -16,7 +16,11 @@ use crate::url::Url;
 /// Which rules speak for one origin on one page, and for rows of which times. A [`Judge`] fills it
 /// in when it first needs them.
 #[derive(Debug, Clone, Default)]
-pub struct OriginRules(Option<(Outcome, RangeInclusive<i64>)>);
+pub struct OriginRules {
+    found: Option<(Outcome, RangeInclusive<i64>)>,
+    /// The origin's number among all that a [`Backlog`](super::Backlog) has had.
+    pub(super) in_backlog: Option<u64>,
+}
 
 /// What a verdict depends on.
 #[derive(Debug, Clone, Copy)]
@@ -89,9 +93,18 @@ impl Judge {
             return Some(self.judge_visitor(rules, request)?.1);
         };
         let outcome = self.outcome(rules, request)?;
-        let (policy, url) = (&*self.policy, request.url);
+        Some(self.judge_target(reader, outcome, request.url.target().as_bytes()))
+    }
+
+    #[inline(always)]
+    pub(super) fn judge_target(
+        &mut self,
+        reader: usize,
+        outcome: Outcome,
+        target: &[u8],
+    ) -> Judgement<'_> {
         let (overflow, scratch) = (&mut self.overflow, &mut self.scratch);
-        Some(judge_as(policy, reader, outcome, url, overflow, scratch))
+        judge_as(&self.policy, reader, outcome, target, overflow, scratch)
     }
 
     /// Calls `each` with the name of every agent that may not fetch the URL.
@@ -114,7 +127,8 @@ impl Judge {
         let Some(outcome) = self.outcome(rules, request) else {
             return;
         };
-        let (policy, url, scratch) = (&*self.policy, request.url, &mut self.scratch);
+        let (policy, scratch) = (&*self.policy, &mut self.scratch);
+        let target = request.url.target().as_bytes();
         self.refusals.clear();
         let of_agent: &[u32] = match outcome {
             Outcome::Body(body) if policy.named.len() > 1 => {
@@ -122,13 +136,13 @@ impl Judge {
                 let shared = slot.get().unwrap_or_else(|| {
                     (self.shared_overflow).get_or_compile(body, slot, &policy.room, compile)
                 });
-                let refuses = |it: &Matcher| !it.allows(url.target().as_bytes(), scratch);
+                let refuses = |it: &Matcher| !it.allows(target, scratch);
                 self.refusals.extend(shared.matchers.iter().map(refuses));
                 &shared.of_agent
             }
             // The named agents have one dialect, so with no file they all fare alike.
             _ => {
-                let judged = judge_as(policy, first, outcome, url, &mut self.overflow, scratch);
+                let judged = judge_as(policy, first, outcome, target, &mut self.overflow, scratch);
                 self.refusals.push(judged.verdict == Verdict::Disallowed);
                 &[]
             }
@@ -155,7 +169,7 @@ impl Judge {
         rules: &mut OriginRules,
         request: &Request,
     ) -> Option<(&str, Judgement<'_>)> {
-        let (visitor, url) = (request.visitor?, request.url);
+        let (visitor, target) = (request.visitor?, request.url.target().as_bytes());
         let outcome = match visitor.crawler {
             Some(_) => self.outcome(rules, request)?,
             // A person's request is no reason to warn about the rules of an origin.
@@ -167,54 +181,71 @@ impl Judge {
             && let Some((name, matcher)) = self.unlisted.find(policy, body, visitor)
         {
             let dialect = policy.unlisted_dialect();
-            let judged = Judgement::new(url, outcome, dialect, scratch, |_| matcher);
+            let judged = Judgement::new(target, outcome, dialect, scratch, |_| matcher);
             return Some((name, judged));
         }
         let reader = visitor.crawler?.index;
         let name = policy.readers.get(reader)?.agent.name();
-        let judged = judge_as(policy, reader, outcome, url, &mut self.overflow, scratch);
+        let judged = judge_as(policy, reader, outcome, target, &mut self.overflow, scratch);
         Some((name, judged))
     }
 
     /// `None` unless the URL is http(s).
     #[inline(always)]
     fn outcome(&self, rules: &mut OriginRules, request: &Request) -> Option<Outcome> {
-        match &rules.0 {
-            Some((outcome, times)) if times.contains(&time_of(request)) => Some(*outcome),
-            _ => Some(rules.0.insert(self.look_up(request, true)?).0),
+        match &rules.found {
+            Some((outcome, times)) if times.contains(&moment(request.time)) => Some(*outcome),
+            _ => Some(rules.found.insert(self.look_up(request, true)?).0),
         }
     }
 
     /// Also gives the times of the rows for which the outcome is the same.
     fn look_up(&self, request: &Request, is_used: bool) -> Option<(Outcome, RangeInclusive<i64>)> {
-        let (policy, origin) = (&*self.policy, Origin::of(request.url)?);
+        let (origin, page) = (Origin::of(request.url)?, (request.page, request.has_page));
+        Some(self.look_up_origin(origin, page, request.time, is_used))
+    }
+
+    /// For a row with no page and no time.
+    pub(super) fn outcome_of(&self, origin: Origin) -> Outcome {
+        self.look_up_origin(origin, (None, false), None, true).0
+    }
+
+    #[inline(always)]
+    fn look_up_origin(
+        &self,
+        origin: Origin,
+        (page, has_page): (Option<&Url>, bool),
+        time: Option<i64>,
+        is_used: bool,
+    ) -> (Outcome, RangeInclusive<i64>) {
+        let policy = &*self.policy;
         let (store, mut times) = (&*policy.store, ALWAYS);
         if store.origins.len() > 0
             && let Some(id) = store.origins.find(origin)
         {
             let (outcome, place);
-            (outcome, place, times) = policy.outcome_at(id, time_of(request));
+            (outcome, place, times) = policy.outcome_at(id, moment(time));
             if is_used {
-                policy.usage.mark(place, request.time.is_some());
+                policy.usage.mark(place, time.is_some());
             }
             if outcome != Outcome::Unresolved {
-                return Some((outcome, times));
+                return (outcome, times);
             }
         }
-        let lone = store.lone_for(origin, request.page, request.has_page);
+        let lone = store.lone_for(origin, page, has_page);
         if lone.is_some() && is_used {
             policy.usage.mark_lone_host(origin.host);
         }
         let file = lone.or(store.fallback.as_ref());
         let outcome = file.map_or(Outcome::Unresolved, |file| Outcome::Body(file.body));
-        Some((outcome, times))
+        (outcome, times)
     }
 }
 
 /// A row with no time comes before every capture.
 #[inline(always)]
-fn time_of(request: &Request) -> i64 {
-    request.time.unwrap_or(i64::MIN)
+fn moment(time: Option<i64>) -> i64 {
+    time.unwrap_or(i64::MIN)
 }
 
 #[inline(always)]
@@ -222,13 +253,13 @@ fn judge_as<'a>(
     policy: &'a Policy,
     reader: usize,
     outcome: Outcome,
-    url: &Url,
+    target: &[u8],
     overflow: &'a mut Overflow<(usize, BodyId), Matcher>,
     scratch: &mut Scratch,
 ) -> Judgement<'a> {
     let rules = &policy.readers[reader];
     Judgement::new(
-        url,
+        target,
         outcome,
         rules.dialect,
         scratch,

@@ -21,16 +21,15 @@ pub struct Judgement<'a> {
 }
 
 impl<'a> Judgement<'a> {
-    /// Judges `url` by what came of asking its origin. `compiled` gives a file's rules.
+    /// Judges a URL's `target` by what came of asking its origin. `compiled` gives a file's rules.
     #[inline(always)]
     pub(super) fn new(
-        url: &Url,
+        target: &[u8],
         outcome: Outcome,
         dialect: Dialect,
         scratch: &mut Scratch,
         compiled: impl FnOnce(BodyId) -> &'a Matcher,
     ) -> Self {
-        let target = url.target().as_bytes();
         let is_exempt = is_exempt(target, dialect);
         let body = match outcome {
             Outcome::Body(body) => body,

@@ -141,6 +141,12 @@ impl Matcher {
         })
     }
 
+    /// As [`Trie::fetch`].
+    #[inline]
+    pub(super) fn fetch(&self) -> u8 {
+        self.trie.fetch()
+    }
+
     fn best_as_spelled(&self, target: &[u8], scratch: &mut Scratch) -> Score {
         let target = spelling::target(target, self.dialect, &mut scratch.spelled);
         let mut best = self.trie.best(target);

@@ -7,6 +7,7 @@
 
 mod access;
 mod agent;
+mod backlog;
 #[cfg(any(test, fuzzing))]
 pub mod checks;
 mod compiled;
@@ -35,6 +36,7 @@ mod warnings;
 
 pub use access::{Access, AgentAccess, access_of_all};
 pub use agent::AgentChoice;
+pub use backlog::Backlog;
 pub use crawlers::{
     BotKind, Crawler, Crawlers, HeaderCache, Identity, Visitor, bot_kind, find_crawler,
 };

@@ -119,7 +119,8 @@ impl Rules {
         let (files, agent, held) = (self.files(), Agent::parse(agent)?, OnceCell::new());
         let (store, dialect) = (files.store(), self.dialect.unwrap_or_default());
         let outcome = store.outcome_for(origin);
-        let judged = Judgement::new(url, outcome, dialect, &mut Scratch::default(), |body| {
+        let target = url.target().as_bytes();
+        let judged = Judgement::new(target, outcome, dialect, &mut Scratch::default(), |body| {
             held.get_or_init(|| self.compiled(store, body, &agent))
         });
         Ok(Decision {

@@ -179,6 +179,16 @@ impl Trie {
             .map_or(best, |tail| u64_at(tail, 8))
     }
 
+    /// Brings the first nodes into the cache. The result means nothing.
+    #[inline]
+    pub(super) fn fetch(&self) -> u8 {
+        const CACHE_LINE: usize = 64;
+        let Some(last) = self.0.len().checked_sub(1) else {
+            return 0;
+        };
+        (0..6).fold(0, |all, line| all ^ self.0[last.min(line * CACHE_LINE)])
+    }
+
     /// Bytes on the heap.
     pub(super) fn size(&self) -> usize {
         self.0.len()

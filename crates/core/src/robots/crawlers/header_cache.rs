@@ -1,57 +1,85 @@
 //! Remembers something about each User-Agent header, since a log repeats a few thousand.
 
-use std::sync::Arc;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
-
-use crate::text::rough_hash;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 /// Past this many bytes of headers, all are forgotten.
 const CACHED_BYTES: usize = 2 << 20;
-const RECENT_BITS: u32 = 10;
 
 #[derive(Debug, Default)]
 pub struct HeaderCache<T> {
-    values: HashMap<Arc<str>, T>,
-    bytes: usize,
-    /// Some of `values`, by [`rough_hash`]. Most headers are found here, and need no full hash.
-    recent: Vec<Option<(Arc<str>, T)>>,
+    /// All of them, one after another.
+    headers: Vec<u8>,
+    entries: HashTable<Entry<T>>,
+    /// A client mostly makes several requests in a row, and those need no hash.
+    last: Option<Entry<T>>,
+    hasher: RandomState,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Entry<T> {
+    start: u32,
+    end: u32,
+    value: T,
+}
+
+impl<T> Entry<T> {
+    #[inline(always)]
+    fn header<'a>(&self, headers: &'a [u8]) -> &'a [u8] {
+        &headers[self.start as usize..self.end as usize]
+    }
 }
 
 impl<T: Copy> HeaderCache<T> {
     #[inline]
     pub fn get(&mut self, header: &str) -> Option<T> {
-        let slot = rough_hash(header.as_bytes(), RECENT_BITS);
-        match self.recent.get(slot) {
-            Some(Some((known, value))) if **known == *header => Some(*value),
-            _ => self.look_up(header, slot),
+        let header = header.as_bytes();
+        let is_it = |entry: &Entry<T>| entry.header(&self.headers) == header;
+        if !self.last.as_ref().is_some_and(is_it) {
+            self.last = (self.entries.find(self.hasher.hash_one(header), is_it)).copied();
         }
-    }
-
-    #[inline(never)]
-    fn look_up(&mut self, header: &str, slot: usize) -> Option<T> {
-        let (known, &value) = self.values.get_key_value(header)?;
-        self.recent.resize(1 << RECENT_BITS, None);
-        self.recent[slot] = Some((Arc::clone(known), value));
-        Some(value)
+        self.last.map(|entry| entry.value)
     }
 
     /// Gives `value` back.
     pub fn set(&mut self, header: &str, value: T) -> T {
-        if let Some(recent) = (self.recent).get_mut(rough_hash(header.as_bytes(), RECENT_BITS)) {
-            *recent = None;
+        let (header, hash) = (header.as_bytes(), self.hasher.hash_one(header.as_bytes()));
+        self.last = None;
+        let is_it = |entry: &Entry<T>| entry.header(&self.headers) == header;
+        if let Some(earlier) = self.entries.find_mut(hash, is_it) {
+            earlier.value = value;
+        } else if header.len() <= CACHED_BYTES {
+            if self.headers.len() + self.entries.len() * size_of::<Entry<T>>() > CACHED_BYTES {
+                self.headers.clear();
+                self.entries.clear();
+            }
+            let start = self.headers.len() as u32;
+            self.headers.extend_from_slice(header);
+            let end = self.headers.len() as u32;
+            let rehash = |entry: &Entry<T>| self.hasher.hash_one(entry.header(&self.headers));
+            (self.entries).insert_unique(hash, Entry { start, end, value }, rehash);
         }
-        if let Some(earlier) = self.values.get_mut(header) {
-            *earlier = value;
-            return value;
-        }
-        if self.bytes > CACHED_BYTES {
-            self.values.clear();
-            self.recent.clear();
-            self.bytes = 0;
-        }
-        self.bytes += header.len() + size_of::<(Arc<str>, T)>();
-        self.values.insert(header.into(), value);
         value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_the_last_value_of_a_header_until_it_is_full() {
+        let mut cache = HeaderCache::default();
+        for value in [1, 2] {
+            cache.set("a", value);
+            cache.set("b", 7);
+            let found = ["b", "ab", "a", "a"].map(|header| cache.get(header));
+            assert_eq!(found, [Some(7), None, Some(value), Some(value)]);
+        }
+        cache.set(&"x".repeat(CACHED_BYTES), 3);
+        cache.set("c", 4);
+        assert_eq!(["a", "c"].map(|header| cache.get(header)), [None, Some(4)]);
     }
 }

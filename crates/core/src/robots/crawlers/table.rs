@@ -29,7 +29,7 @@ pub struct Crawlers {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Identity {
     /// The [`Crawler::index`] of a known crawler.
-    crawler: Option<usize>,
+    crawler: Option<u32>,
     has_suffix: bool,
     kind: Option<BotKind>,
 }
@@ -109,7 +109,7 @@ impl Crawlers {
     pub fn identify(&self, header: &str) -> Identity {
         match self.find(header) {
             Some((crawler, has_suffix)) => Identity {
-                crawler: Some(crawler.index),
+                crawler: u32::try_from(crawler.index).ok(),
                 has_suffix,
                 kind: Some(crawler.kind),
             },
@@ -125,7 +125,7 @@ impl Crawlers {
     pub fn visitor<'a>(&'a self, header: &'a str, identity: Identity) -> Visitor<'a> {
         Visitor {
             header,
-            crawler: identity.crawler.and_then(|index| self.entries.get(index)),
+            crawler: (identity.crawler).and_then(|index| self.entries.get(index as usize)),
             has_suffix: identity.has_suffix,
             kind: identity.kind,
         }

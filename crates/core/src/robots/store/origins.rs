@@ -94,6 +94,16 @@ impl Origins {
         Some(self.index.find(hash(&self.hasher, origin), is_it)?.0)
     }
 
+    /// Brings into the cache what [`find`](Self::find) will most likely read. The result means nothing.
+    #[inline]
+    pub fn fetch(&self, origin: Origin) -> u8 {
+        let first = self.index.iter_hash(hash(&self.hasher, origin)).next();
+        first.map_or(0, |&(id, host_start)| {
+            let host = self.hosts.as_bytes().get(host_start as usize);
+            host.unwrap_or(&0) ^ self.entries[id as usize].port as u8
+        })
+    }
+
     #[inline]
     fn is_at(&self, id: OriginId, host_start: u32, origin: Origin) -> bool {
         let entry = &self.entries[id as usize];
