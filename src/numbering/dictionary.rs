@@ -2,7 +2,6 @@
 
 use std::{
     hash::{BuildHasher, Hasher},
-    mem,
     sync::LazyLock,
 };
 
@@ -80,11 +79,6 @@ impl Dictionary {
             slots: vec![0; (2 * room.entries.capacity() + 2).next_power_of_two()],
             values: room,
         }
-    }
-
-    /// Starts again in `room`, and gives the values so far.
-    pub fn restart(&mut self, room: Values) -> Values {
-        mem::replace(self, Self::new(room)).values
     }
 
     /// The number of `value`, which is added if it is new.

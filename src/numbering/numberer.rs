@@ -26,7 +26,10 @@ pub(crate) struct Numberer {
     dictionary: Dictionary,
     /// Guesses that spare most texts a full hash: the last text, and others by [`rough_hash`].
     last: Known,
-    recent: Box<[Known; 1 << RECENT_BITS]>,
+    /// Empty until a batch's first text comes. Made any sooner, it would have left the cache by then.
+    recent: Vec<Known>,
+    /// The count and the bytes of the last batch's values.
+    room: (usize, usize),
 }
 
 /// A text's number, and where it is among the values' bytes.
@@ -59,7 +62,8 @@ impl Default for Numberer {
             keys: Vec::new(),
             dictionary: Dictionary::new(Values::new(true, 0, 0)),
             last: Known::NOTHING,
-            recent: Box::new([Known::NOTHING; _]),
+            recent: Vec::new(),
+            room: (0, 0),
         }
     }
 }
@@ -87,7 +91,7 @@ impl Numberer {
     #[inline(always)]
     fn find(&mut self, text: &[u8]) {
         let slot = rough_hash(text, RECENT_BITS);
-        self.last = self.recent[slot];
+        self.last = self.recent.get(slot).copied().unwrap_or(Known::NOTHING);
         if !self.last.is(text, self.values()) {
             self.look_up(text, slot);
         }
@@ -95,6 +99,11 @@ impl Numberer {
 
     #[inline(never)]
     fn look_up(&mut self, text: &[u8], slot: usize) {
+        if self.recent.is_empty() {
+            self.recent.resize(1 << RECENT_BITS, Known::NOTHING);
+            let (count, bytes) = self.room;
+            self.dictionary = Dictionary::new(Values::new(true, with_slack(count), bytes));
+        }
         let number = self.dictionary.number(text);
         self.last = Known {
             number,
@@ -116,16 +125,15 @@ impl Numberer {
         }
     }
 
-    /// The rows so far. It is left empty, with room for a few more than those.
+    /// The rows so far. It is left empty.
     pub fn finish(&mut self) -> NumberedText {
-        let values = self.values();
-        let room = Values::new(true, with_slack(values.len()), values.bytes.len());
+        self.room = (self.values().len(), self.values().bytes.len());
         let keys = Vec::with_capacity(with_slack(self.keys.len()));
         self.last = Known::NOTHING;
-        self.recent.fill(Known::NOTHING);
+        self.recent.clear();
         NumberedText {
             keys: mem::replace(&mut self.keys, keys),
-            values: self.dictionary.restart(room),
+            values: mem::replace(&mut self.dictionary.values, Values::new(true, 0, 0)),
         }
     }
 }

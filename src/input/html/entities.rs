@@ -10,6 +10,7 @@ use memchr::{memchr2, memchr3};
 pub(super) fn unescaped(raw: &str, context: Context) -> Cow<'_, str> {
     match memchr3(b'&', b'\r', 0, raw.as_bytes()) {
         None => raw.into(),
+        Some(_) if memchr2(b'\r', 0, raw.as_bytes()).is_none() => unescape_in(raw, context),
         Some(_) => unescape(raw, context).into(),
     }
 }

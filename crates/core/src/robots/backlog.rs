@@ -1,7 +1,7 @@
 //! URLs that wait for their verdicts, so that the rules of many origins can come from memory together.
 //!
 //! One look-up goes through a chain of tables, and waits for memory at each. Here each table is
-//! read for all the origins before the next, and those waits overlap.
+//! read for all the origins before the next, in a loop so short that those waits overlap.
 
 use std::{hint::black_box, ops::Range, sync::Arc};
 
@@ -108,16 +108,17 @@ impl<T> Backlog<T> {
             port: it.port,
             host: &self.text[it.host.clone()],
         });
-        let table = &self.policy.store.origins;
-        black_box((origins.clone()).fold(0, |all, origin| all ^ table.fetch(origin)));
+        self.policy.store.origins.fetch(origins.clone());
         self.outcomes.clear();
         (self.outcomes).extend(origins.map(|origin| self.judge.outcome_of(origin)));
 
         let compiled = &self.policy.readers[self.reader].compiled;
-        let matchers = self.outcomes.iter().filter_map(|outcome| match *outcome {
-            Outcome::Body(body) => compiled.of(body).get(),
+        let slots = Vec::from_iter(self.outcomes.iter().filter_map(|outcome| match *outcome {
+            Outcome::Body(body) => Some(compiled.of(body)),
             _ => None,
-        });
+        }));
+        black_box(slots.iter().filter(|slot| slot.get().is_some()).count());
+        let matchers = slots.iter().filter_map(|slot| slot.get());
         black_box(matchers.fold(0, |all, matcher| all ^ matcher.fetch()));
 
         for url in self.urls.drain(..) {

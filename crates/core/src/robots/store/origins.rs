@@ -1,6 +1,6 @@
 //! A compact table from origin to outcome.
 
-use std::{fmt, hash::BuildHasher};
+use std::{fmt, hash::BuildHasher, hint::black_box};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -94,14 +94,17 @@ impl Origins {
         Some(self.index.find(hash(&self.hasher, origin), is_it)?.0)
     }
 
-    /// Brings into the cache what [`find`](Self::find) will most likely read. The result means nothing.
-    #[inline]
-    pub fn fetch(&self, origin: Origin) -> u8 {
-        let first = self.index.iter_hash(hash(&self.hasher, origin)).next();
-        first.map_or(0, |&(id, host_start)| {
-            let host = self.hosts.as_bytes().get(host_start as usize);
-            host.unwrap_or(&0) ^ self.entries[id as usize].port as u8
-        })
+    /// Brings into the cache what [`find`](Self::find) will most likely read for each of `origins`.
+    pub fn fetch<'a>(&self, origins: impl Iterator<Item = Origin<'a>>) {
+        let hashes = Vec::from_iter(origins.map(|origin| hash(&self.hasher, origin)));
+        let first = |hash| self.index.iter_hash(hash).next();
+        let slots = Vec::from_iter(hashes.into_iter().map(first));
+        let slots = Vec::from_iter(slots.into_iter().flatten().copied());
+        let hosts = self.hosts.as_bytes();
+        black_box(slots.into_iter().fold(0, |all, (id, host_start)| {
+            let host = hosts.get(host_start as usize).unwrap_or(&0);
+            all ^ host ^ self.entries[id as usize].port as u8
+        }));
     }
 
     #[inline]
