@@ -9,14 +9,14 @@ use arrow::buffer::Buffer;
 
 use super::{Facts, Piece, Pieces, numbers_and_lists::Int32, text::Text};
 use crate::{
-    numbering::NULL,
+    numbering::Runs,
     robots::{BotKind, Judgement, Verdict},
     size::with_slack,
     url::{RefKind, Scope, Url, UrlError, UrlLayout},
 };
 
 /// An enum whose names fill a column has fewer values than this.
-pub(super) const MOST_NAMES: usize = 64;
+pub(super) const MOST_NAMES: usize = u8::MAX as usize;
 
 /// One row.
 pub(super) struct RowSpans {
@@ -204,14 +204,12 @@ impl BatchSpans {
         index: impl Fn(&RowSpans) -> Option<usize>,
     ) {
         if let Some(numberer) = &mut column.numberer {
-            // With no branch for each row: first the names that are used, then their keys.
-            let place = |row: &RowSpans| index(row).map_or(0, |at| at + 1) % MOST_NAMES;
-            let used = (self.rows.iter()).fold(0_u64, |used, row| used | 1 << place(row));
-            let mut keys = [NULL; MOST_NAMES];
-            for (place, name) in (1..).zip(names).filter(|it| used >> it.0 & 1 == 1) {
-                keys[place] = numberer.number(name.as_bytes());
+            let names = Vec::from_iter(names.map(str::as_bytes));
+            let places = (self.rows.iter()).map(|row| index(row).map_or(u8::MAX, |at| at as u8));
+            for (place, rows) in Runs::<u8>::of(&Vec::from_iter(places)).0 {
+                numberer.push_run(names.get(usize::from(place)).copied(), rows);
             }
-            return (numberer.keys).extend(self.rows.iter().map(|row| keys[place(row)]));
+            return;
         }
         const USUAL: usize = 32;
         let (mut all, mut places) = (Vec::new(), Vec::new());

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Dictionary, Values};
+use super::{Dictionary, Runs, Values};
 use crate::{
     size::with_slack,
     text::{rough_hash, same_bytes},
@@ -16,13 +16,15 @@ const RECENT_BITS: u32 = 10;
 /// A column of text.
 pub(crate) struct NumberedText {
     /// For each row, the number of its text, or [`NULL`].
-    pub keys: Vec<u32>,
+    pub keys: Runs,
     /// Each is the text of some row. They need not be distinct.
     pub values: Values,
 }
 
 pub(crate) struct Numberer {
-    pub keys: Vec<u32>,
+    /// Those before the last run, which is so many `rows` of `last`.
+    keys: Runs,
+    rows: u32,
     dictionary: Dictionary,
     /// Guesses that spare most texts a full hash: the last text, and others by [`rough_hash`].
     last: Known,
@@ -59,7 +61,8 @@ impl Known {
 impl Default for Numberer {
     fn default() -> Self {
         Self {
-            keys: Vec::new(),
+            keys: Runs::default(),
+            rows: 0,
             dictionary: Dictionary::new(Values::new(true, 0, 0)),
             last: Known::NOTHING,
             recent: Vec::new(),
@@ -71,25 +74,34 @@ impl Default for Numberer {
 impl Numberer {
     #[inline(always)]
     pub fn push(&mut self, text: Option<&[u8]>) {
-        let key = match text {
-            Some(text) => self.number(text),
-            None => NULL,
-        };
-        self.keys.push(key);
+        self.push_run(text, 1);
     }
 
-    /// The number of `text`, which must then become the key of a row.
-    #[inline(never)]
-    pub fn number(&mut self, text: &[u8]) -> u32 {
-        if !self.last.is(text, self.values()) {
-            self.find(text);
+    /// Adds so many `rows` of `text`, which are at least one.
+    #[inline(always)]
+    pub fn push_run(&mut self, text: Option<&[u8]>, rows: u32) {
+        match text {
+            Some(text) if !self.last.is(text, self.values()) => self.start_run(text),
+            None if self.last.number != NULL => {
+                self.end_run();
+                self.last = Known::NOTHING;
+            }
+            _ => {}
         }
-        self.last.number
+        self.rows += rows;
+    }
+
+    #[inline(always)]
+    fn end_run(&mut self) {
+        if self.rows > 0 {
+            (self.keys.0).push((self.last.number, mem::take(&mut self.rows)));
+        }
     }
 
     /// Makes `text` the last.
-    #[inline(always)]
-    fn find(&mut self, text: &[u8]) {
+    #[inline(never)]
+    fn start_run(&mut self, text: &[u8]) {
+        self.end_run();
         let slot = rough_hash(text, RECENT_BITS);
         self.last = self.recent.get(slot).copied().unwrap_or(Known::NOTHING);
         if !self.last.is(text, self.values()) {
@@ -118,17 +130,11 @@ impl Numberer {
         &self.dictionary.values
     }
 
-    pub fn into_text(self) -> NumberedText {
-        NumberedText {
-            keys: self.keys,
-            values: self.dictionary.values,
-        }
-    }
-
     /// The rows so far. It is left empty.
     pub fn finish(&mut self) -> NumberedText {
         self.room = (self.values().len(), self.values().bytes.len());
-        let keys = Vec::with_capacity(with_slack(self.keys.len()));
+        self.end_run();
+        let keys = Runs(Vec::with_capacity(with_slack(self.keys.0.len())));
         self.last = Known::NOTHING;
         self.recent.clear();
         NumberedText {
@@ -152,7 +158,8 @@ mod tests {
             (rows.clone()).for_each(|it| numberer.push(Some(text(it).as_bytes())));
             numberer.push(None);
             let NumberedText { keys, values } = numberer.finish();
-            assert!(keys.into_iter().eq(rows.map(|it| it as u32).chain([NULL])));
+            let runs = rows.step_by(2).map(|it| (it as u32, 2));
+            assert!(keys.0.into_iter().eq(runs.chain([(NULL, 1)])));
             assert_eq!(values.len(), distinct);
             assert!((0..distinct).all(|it| values.get(it as u32) == text(it).as_bytes()));
         }

@@ -8,10 +8,9 @@ use super::{
     leaf::Levels,
     numbers::Numbers,
     pages::{Leaf, Pages},
-    runs::Runs,
     texts::Texts,
 };
-use crate::numbering::Values;
+use crate::numbering::{Runs, Values};
 
 /// The leaves of all the rows of `batches`.
 pub(super) fn leaves(batches: &[Pages]) -> Vec<Leaf> {

@@ -2,28 +2,40 @@
 
 use crate::{
     columns::{Piece, Pieces},
-    numbering::{Dictionary, NULL, NumberedText, Numberer, Values, hash},
+    numbering::{Dictionary, NULL, NumberedText, Numberer, Runs, Values, hash},
     size::unless_fuzzing,
 };
 
 /// After each so many rows, it is asked whether looking for repeats still pays.
 const TRIED_ROWS: usize = unless_fuzzing(256, 16);
 
+/// As [`NumberedText`], with its keys row by row.
+pub(super) struct KeyedRows {
+    pub keys: Vec<u32>,
+    pub values: Values,
+}
+
+impl From<KeyedRows> for NumberedText {
+    fn from(KeyedRows { keys, values }: KeyedRows) -> Self {
+        let keys = Runs::of(&keys);
+        Self { keys, values }
+    }
+}
+
 /// For a column that is known to have few distinct texts.
 pub(super) fn of_repetitive(text: &Pieces) -> NumberedText {
     // A partition's share of a batch may be too small to repay the making of a numberer.
     if text.rows.len() < TRIED_ROWS {
-        return of_any(text);
+        return of_any(text).into();
     }
     let (mut numberer, bytes) = (Numberer::default(), text.bytes.as_slice());
-    numberer.keys.reserve(text.rows.len());
     (text.rows.iter()).for_each(|piece| numberer.push(piece.of(bytes)));
-    numberer.into_text()
+    numberer.finish()
 }
 
 /// Equal texts get one number. But once over three in four have been distinct, each further row
 /// gets its own: to look for the rest would cost more than it saves.
-pub(super) fn of_any(text: &Pieces) -> NumberedText {
+pub(super) fn of_any(text: &Pieces) -> KeyedRows {
     let (mut rest, bytes) = (text.rows.as_slice(), text.bytes.as_slice());
     let (count, length) = count_and_length(rest);
     let room = Values::new(true, count / 3, length / 3);
@@ -52,7 +64,7 @@ pub(super) fn of_any(text: &Pieces) -> NumberedText {
             None => NULL,
         });
     }
-    NumberedText { keys, values: all }
+    KeyedRows { keys, values: all }
 }
 
 /// How many of `pieces` are not null, and their bytes.

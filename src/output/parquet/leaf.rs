@@ -6,10 +6,9 @@ use arrow::{
     datatypes::DataType,
 };
 
-use super::runs::Runs;
 use crate::{
     error::{Error, Result},
-    numbering::NULL,
+    numbering::{NULL, Runs},
 };
 
 /// Repetition and definition levels.

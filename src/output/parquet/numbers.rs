@@ -14,12 +14,11 @@ use super::{
     chunk::{Closed, ColumnPlan, pages_of_about},
     leaf::Levels,
     page::FinishedPage,
-    runs::Runs,
 };
 use crate::{
     config::Codec,
     error::{Error, Result},
-    numbering::{Dictionary, Values},
+    numbering::{Dictionary, Runs, Values},
 };
 
 /// One leaf of one batch.

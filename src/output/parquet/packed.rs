@@ -10,12 +10,11 @@ use super::{
     leaf::Levels,
     numbers::Numbers,
     pages::{Leaf, Pages},
-    runs::Runs,
     texts::Texts,
 };
 use crate::{
     error::{Error, Result},
-    numbering::Values,
+    numbering::{Runs, Values},
 };
 
 impl Pages {

@@ -6,17 +6,16 @@ use arrow::array::{Array, ArrayRef, AsArray};
 
 use super::{
     bounds::extreme_numbers,
-    keys::{self, are_twins},
+    keys::{self, KeyedRows, are_twins},
     leaf::{Levels, leaves_of_list},
     numbers::Numbers,
-    runs::Runs,
     texts::Texts,
 };
 use crate::{
     columns::{Built, NumberedBatch, Pieces, REPETITIVE},
     config::Codec,
     error::Result,
-    numbering::NumberedText,
+    numbering::{NumberedText, Runs},
 };
 
 const SAMPLE_SIZE: usize = 4 << 10;
@@ -57,6 +56,8 @@ enum Open {
     Numbers(Numbers),
     /// With its levels, if it is in a list.
     Text(NumberedText, Option<Levels>),
+    /// It may have twins.
+    Rows(KeyedRows),
     /// Its keys are numbers among the values of `owner`.
     Twin {
         keys: Vec<u32>,
@@ -75,22 +76,22 @@ impl Open {
     }
 
     fn of_text(text: &Pieces, levels: Option<Levels>, is_repetitive: bool) -> Self {
-        let text = match is_repetitive {
-            true => keys::of_repetitive(text),
-            false => keys::of_any(text),
-        };
-        Self::Text(text, levels)
+        match is_repetitive {
+            true => Self::Text(keys::of_repetitive(text), levels),
+            false if levels.is_some() => Self::Text(keys::of_any(text).into(), levels),
+            false => Self::Rows(keys::of_any(text)),
+        }
     }
 
     /// The twin of one of the `earlier` texts, which each come with the place of their leaf.
     fn twin(text: &Pieces, earlier: &[(Pieces, usize)], open: &mut [Self]) -> Option<Self> {
         let &(ref other, of) = earlier.iter().rfind(|it| are_twins(text, &it.0))?;
         let (keys, owner) = match &open[of] {
-            Self::Text(text, _) => (text.keys.clone(), of),
+            Self::Rows(text) => (text.keys.clone(), of),
             Self::Twin { keys, owner, .. } => (keys.clone(), *owner),
-            Self::Numbers(_) => return None,
+            Self::Numbers(_) | Self::Text(..) => return None,
         };
-        let Self::Text(NumberedText { values, .. }, _) = &mut open[owner] else {
+        let Self::Rows(KeyedRows { values, .. }) = &mut open[owner] else {
             return None;
         };
         let keys = keys::of_twin(text, (other, keys), values);
@@ -122,7 +123,7 @@ impl Pages {
         let mut leaves = Vec::with_capacity(open.len());
         let mut stored_size = 0;
         for (open, is_repetitive) in open.into_iter().zip(are_repetitive) {
-            let leaf = closed(open, &leaves);
+            let leaf = closed(open, rows, &leaves);
             stored_size += match &leaf {
                 Leaf::Texts(it) => {
                     it.values.bytes.len() / ratio(is_repetitive, codec) + it.numbers.0.len()
@@ -195,14 +196,14 @@ fn add(column: &ArrayRef, is_repetitive: bool, open: &mut Vec<Open>) -> Result<(
     Ok(())
 }
 
-fn closed(leaf: Open, earlier: &[Leaf]) -> Leaf {
-    let (keys, levels, values, twin) = match leaf {
+fn closed(leaf: Open, rows: usize, earlier: &[Leaf]) -> Leaf {
+    let (mut numbers, levels, values, twin) = match leaf {
         Open::Numbers(numbers) => return Leaf::Numbers(numbers),
         Open::Text(text, levels) => (text.keys, levels, Some(Arc::new(text.values)), None),
-        Open::Twin { keys, of, .. } => (keys, None, None, Some(of)),
+        Open::Rows(text) => return closed(Open::Text(text.into(), None), rows, earlier),
+        Open::Twin { keys, of, .. } => (Runs::of(&keys), None, None, Some(of)),
     };
-    let mut numbers = Runs::of(&keys);
-    let levels = levels.unwrap_or_else(|| Levels::of_keys(keys.len(), &mut numbers));
+    let levels = levels.unwrap_or_else(|| Levels::of_keys(rows, &mut numbers));
     let other = twin.and_then(|at| earlier[at].texts());
     let values = values.or_else(|| Some(Arc::clone(&other?.values)));
     let values = values.unwrap_or_default();

@@ -9,12 +9,11 @@ use super::{
     chunk::{Closed, ColumnPlan, pages_of_about},
     leaf::Levels,
     page::FinishedPage,
-    runs::Runs,
 };
 use crate::{
     config::Codec,
     error::Result,
-    numbering::{Dictionary, Values, at_least_distinct},
+    numbering::{Dictionary, Runs, Values, at_least_distinct},
 };
 
 /// One leaf of one batch.
