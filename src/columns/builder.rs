@@ -19,6 +19,7 @@ pub(crate) enum Built {
 /// Collects one column of a batch. Each kind has its own `push`, which gives the bytes of its text.
 pub(super) trait ColumnBuilder: Default {
     fn data_type() -> DataType;
+    fn push_nulls(&mut self, rows: u32);
     /// The bytes held beyond a fixed size for each row.
     fn variable_size(&self) -> usize {
         0
@@ -49,6 +50,10 @@ impl Nulls {
     #[inline(always)]
     pub fn push(&mut self, is_valid: bool) {
         self.0.push(is_valid.into());
+    }
+
+    pub fn push_nulls(&mut self, rows: u32) {
+        self.0.resize(self.0.len() + rows as usize, 0);
     }
 
     pub fn finish(&mut self) -> Option<NullBuffer> {

@@ -28,6 +28,7 @@ pub(crate) struct Facts<'a> {
     pub judgement: Option<&'a Judgement<'a>>,
     pub disallowed_for: Option<&'a [String]>,
     pub bot: Option<&'a Crawler>,
+    /// Without one, there is no `bot` and no `bot_verified`.
     pub bot_kind: Option<BotKind>,
     pub bot_verified: Option<bool>,
 }

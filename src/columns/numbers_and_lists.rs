@@ -53,6 +53,10 @@ impl<T: ArrowPrimitiveType> ColumnBuilder for Number<T> {
         }
     }
 
+    fn push_nulls(&mut self, rows: u32) {
+        (0..rows).for_each(|_| _ = self.push(None));
+    }
+
     fn finish(&mut self) -> ArrayRef {
         let room = Vec::with_capacity(with_slack(self.values.len()));
         let values = std::mem::replace(&mut self.values, room);
@@ -80,6 +84,11 @@ impl Boolean {
 impl ColumnBuilder for Boolean {
     fn data_type() -> DataType {
         DataType::Boolean
+    }
+
+    fn push_nulls(&mut self, rows: u32) {
+        self.values.push_nulls(rows);
+        self.nulls.push_nulls(rows);
     }
 
     fn finish(&mut self) -> ArrayRef {
@@ -153,6 +162,10 @@ impl ColumnBuilder for TextList {
         DataType::List(list_item(DataType::Utf8))
     }
 
+    fn push_nulls(&mut self, rows: u32) {
+        (0..rows).for_each(|_| self.ends.push(self.items.len(), false));
+    }
+
     fn variable_size(&self) -> usize {
         self.items.variable_size()
     }
@@ -194,6 +207,10 @@ impl PairList {
 impl ColumnBuilder for PairList {
     fn data_type() -> DataType {
         DataType::List(list_item(DataType::Struct(Self::fields())))
+    }
+
+    fn push_nulls(&mut self, rows: u32) {
+        (0..rows).for_each(|_| self.ends.push(self.names.len(), false));
     }
 
     fn variable_size(&self) -> usize {

@@ -30,8 +30,8 @@ pub(super) const CC: u8 = 16;
 pub(super) const ADDED: u8 = 32;
 /// Often chosen for logs or pages, and so worth a test in each row that spares a call.
 const OFTEN: u8 = 64;
-/// Not a default column, but filled from the spans as some of those are.
-const SPANS: u8 = 128;
+/// Null unless a program made the row. Other rows only count the nulls that it is owed.
+const OF_BOTS: u8 = 128;
 
 /// Adds one row to one column.
 type Push = fn(&mut Builders, &Facts<'_>, &mut String) -> usize;
@@ -72,6 +72,8 @@ macro_rules! columns {
         /// A builder for each chosen column.
         pub(super) struct Builders {
             has_often: bool,
+            /// The rows since the last that a program made.
+            owed_nulls: u32,
             /// For the rest of the chosen columns that are not default ones.
             others: Vec<Push>,
             pub spans: UrlSpans,
@@ -81,9 +83,10 @@ macro_rules! columns {
         impl Builders {
             /// If it `numbers`, so do the builders of the columns that repeat.
             pub fn new(chosen: &[Column], numbers: bool) -> Self {
-                let others = chosen.iter().copied().filter(|it| !it.has(DEFAULT | OFTEN | SPANS));
+                let others = chosen.iter().copied().filter(|it| !it.has(DEFAULT | OFTEN | OF_BOTS));
                 Self {
                     has_often: chosen.iter().any(|it| it.has(OFTEN)),
+                    owed_nulls: 0,
                     others: others.map(Self::push_of).collect(),
                     spans: UrlSpans::new(numbers),
                     $($name: chosen.contains(&Column::$column).then(|| {
@@ -101,6 +104,12 @@ macro_rules! columns {
                 let mut size = self.spans.push(facts) + self.push_all::<DEFAULT>(facts, scratch);
                 if self.has_often {
                     size += self.push_all::<OFTEN>(facts, scratch);
+                }
+                if facts.bot_kind.is_some() {
+                    self.add_owed_nulls();
+                    size += self.push_all::<OF_BOTS>(facts, scratch);
+                } else {
+                    self.owed_nulls += 1;
                 }
                 for at in 0..self.others.len() {
                     size += (self.others[at])(self, facts, scratch);
@@ -123,13 +132,24 @@ macro_rules! columns {
                 size
             }
 
+            #[inline(always)]
+            fn add_owed_nulls(&mut self) {
+                let rows = std::mem::take(&mut self.owed_nulls);
+                $(if const { Column::$column.has(OF_BOTS) }
+                    && rows > 0
+                    && let Some(builder) = &mut self.$name
+                {
+                    builder.push_nulls(rows);
+                })*
+            }
+
             /// A function for each column. One loop over a `match` would work out the address of
             /// every builder for each row, and few of these are chosen at once.
             #[allow(unused_variables)]
             fn push_of(column: Column) -> Push {
                 match column {
                     $(Column::$column => |builders, $facts, $scratch| {
-                        $(if const { !Column::$column.has(DEFAULT | OFTEN) }
+                        $(if const { !Column::$column.has(DEFAULT | OFTEN | OF_BOTS) }
                             && let Some(builder) = &mut builders.$name
                         {
                             return builder.push($value);
@@ -146,6 +166,7 @@ macro_rules! columns {
 
             /// The rows so far, in each of `columns` that was chosen.
             pub fn finish(&mut self, columns: &[Column]) -> Vec<Built> {
+                self.add_owed_nulls();
                 let $spans = self.spans.finish();
                 let finish = |column: &Column| match column {
                     $(Column::$column => self.$name.as_mut().map(|$out| {
@@ -325,7 +346,7 @@ columns! { |f, scratch, spans, out|
     Referrer referrer: Text, REPEATS | OFTEN,
         "The request's Referer.",
         f.row.referrer;
-    Bot bot: Text, REPEATS | OFTEN,
+    Bot bot: Text, REPEATS | OF_BOTS,
         "The known crawler that `user_agent` claims to be.",
         f.bot.map(|crawler| &crawler.token);
     Source source: Text, REPEATS,
@@ -367,13 +388,13 @@ columns! { |f, scratch, spans, out|
     PageDomain page_domain: Text, ADDED | REPEATS,
         "The `domain` of `page_url`.",
         f.page.and_then(Url::host).and_then(|host| f.page_domain.domain(host));
-    BotKind bot_kind: Text, ADDED | REPEATS | SPANS,
+    BotKind bot_kind: Text, ADDED | REPEATS | OF_BOTS,
         "What `bot` crawls for; `other` for any other client that is plainly a program.",
-        => names!(spans.bot_kind: BotKind, out);
-    BotOperator bot_operator: Text, ADDED | REPEATS | OFTEN,
+        f.bot_kind.map(BotKind::name);
+    BotOperator bot_operator: Text, ADDED | REPEATS | OF_BOTS,
         "Who runs `bot`.",
         f.bot.and_then(|crawler| crawler.operator.as_ref());
-    BotVerified bot_verified: Boolean, ADDED | OFTEN,
+    BotVerified bot_verified: Boolean, ADDED | OF_BOTS,
         "Whether `client` is in the `--bot-ranges` of `bot`; null if it has none.",
         f.bot_verified;
     ContentSignal content_signal: Text, ADDED | REPEATS,

@@ -97,6 +97,14 @@ impl ColumnBuilder for Text {
         DataType::Utf8
     }
 
+    #[inline]
+    fn push_nulls(&mut self, rows: u32) {
+        match &mut self.numberer {
+            Some(numberer) => numberer.push_run(None, rows),
+            None => (0..rows).for_each(|_| _ = self.push(None::<&str>)),
+        }
+    }
+
     fn variable_size(&self) -> usize {
         (self.numberer.as_ref()).map_or(self.values.len(), |it| it.values().size())
     }

@@ -10,7 +10,7 @@ use arrow::buffer::Buffer;
 use super::{Facts, Piece, Pieces, numbers_and_lists::Int32, text::Text};
 use crate::{
     numbering::Runs,
-    robots::{BotKind, Judgement, Verdict},
+    robots::{Judgement, Verdict},
     size::with_slack,
     url::{RefKind, Scope, Url, UrlError, UrlLayout},
 };
@@ -30,7 +30,6 @@ pub(super) struct RowSpans {
     pub verdict: Option<Verdict>,
     pub robots_line: Option<i32>,
     pub error: Option<UrlError>,
-    pub bot_kind: Option<BotKind>,
 }
 
 /// Each gives where that part lies in the URL.
@@ -116,7 +115,6 @@ impl UrlSpans {
             verdict: None,
             robots_line: None,
             error: facts.error,
-            bot_kind: facts.bot_kind,
         });
         if let Some(judgement) = facts.judgement {
             self.set_judgement(self.rows.len() - 1, judgement);

@@ -44,23 +44,31 @@ impl Levels {
 
     /// The same, by the runs of its keys, which lose those of [`NULL`].
     pub fn of_keys(rows: usize, keys: &mut Runs) -> Self {
-        let (mut levels, mut present) = (Self::of_flat(), 0);
-        let mut kept = 0;
-        if keys.0.iter().fold(false, |any, run| any | (run.0 == NULL)) {
-            for at in 0..keys.0.len() {
-                let (key, count) = keys.0[at];
-                if key == NULL {
-                    levels.push(0, 1, std::mem::take(&mut present));
-                    levels.push(0, 0, count as usize);
-                } else {
-                    (keys.0[kept], kept) = ((key, count), kept + 1);
-                    present += count as usize;
-                }
-            }
-            keys.0.truncate(kept);
+        if !keys.0.iter().fold(false, |any, run| any | (run.0 == NULL)) {
+            return Self::of_nulls(rows, None);
         }
-        levels.push(0, 1, rows - levels.count);
-        levels
+        // With no branch, since nulls come where no processor foresees.
+        let mut definition = vec![(0, 0); keys.0.len()];
+        let (mut kept, mut nulls) = (0, 0);
+        let (mut last, mut length, mut at) = (keys.0[0].0 != NULL, 0, 0);
+        for run in 0..keys.0.len() {
+            let (key, count) = keys.0[run];
+            let is_present = key != NULL;
+            (keys.0[kept], kept) = ((key, count), kept + usize::from(is_present));
+            nulls += count * u32::from(!is_present);
+            length = count + length * u32::from(is_present == last);
+            (at, last) = (at + usize::from(is_present != last), is_present);
+            definition[at] = (is_present.into(), length);
+        }
+        keys.0.truncate(kept);
+        definition.truncate(at + 1);
+        definition.shrink_to_fit();
+        Self {
+            definition: Runs(definition),
+            count: rows,
+            nulls: nulls as usize,
+            ..Self::of_flat()
+        }
     }
 
     #[inline(always)]

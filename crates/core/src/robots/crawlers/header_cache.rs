@@ -5,16 +5,19 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::text::rough_hash;
+
 /// Past this many bytes of headers, all are forgotten.
 const CACHED_BYTES: usize = 2 << 20;
+const RECENT_BITS: u32 = 11;
 
 #[derive(Debug, Default)]
 pub struct HeaderCache<T> {
     /// All of them, one after another.
     headers: Vec<u8>,
     entries: HashTable<Entry<T>>,
-    /// A client mostly makes several requests in a row, and those need no hash.
-    last: Option<Entry<T>>,
+    /// Some of `entries`, by [`rough_hash`]. Most headers are found here, and need no full hash.
+    recent: Vec<Option<Entry<T>>>,
     hasher: RandomState,
 }
 
@@ -35,18 +38,31 @@ impl<T> Entry<T> {
 impl<T: Copy> HeaderCache<T> {
     #[inline]
     pub fn get(&mut self, header: &str) -> Option<T> {
-        let header = header.as_bytes();
-        let is_it = |entry: &Entry<T>| entry.header(&self.headers) == header;
-        if !self.last.as_ref().is_some_and(is_it) {
-            self.last = (self.entries.find(self.hasher.hash_one(header), is_it)).copied();
+        let (header, slot) = (
+            header.as_bytes(),
+            rough_hash(header.as_bytes(), RECENT_BITS),
+        );
+        match self.recent.get(slot) {
+            Some(Some(entry)) if entry.header(&self.headers) == header => Some(entry.value),
+            _ => self.look_up(header, slot),
         }
-        self.last.map(|entry| entry.value)
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, header: &[u8], slot: usize) -> Option<T> {
+        let is_it = |entry: &Entry<T>| entry.header(&self.headers) == header;
+        let entry = *self.entries.find(self.hasher.hash_one(header), is_it)?;
+        self.recent.resize(1 << RECENT_BITS, None);
+        self.recent[slot] = Some(entry);
+        Some(entry.value)
     }
 
     /// Gives `value` back.
     pub fn set(&mut self, header: &str, value: T) -> T {
         let (header, hash) = (header.as_bytes(), self.hasher.hash_one(header.as_bytes()));
-        self.last = None;
+        if let Some(recent) = self.recent.get_mut(rough_hash(header, RECENT_BITS)) {
+            *recent = None;
+        }
         let is_it = |entry: &Entry<T>| entry.header(&self.headers) == header;
         if let Some(earlier) = self.entries.find_mut(hash, is_it) {
             earlier.value = value;
@@ -54,6 +70,7 @@ impl<T: Copy> HeaderCache<T> {
             if self.headers.len() + self.entries.len() * size_of::<Entry<T>>() > CACHED_BYTES {
                 self.headers.clear();
                 self.entries.clear();
+                self.recent.clear();
             }
             let start = self.headers.len() as u32;
             self.headers.extend_from_slice(header);
