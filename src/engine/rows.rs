@@ -124,6 +124,12 @@ impl RowMaker {
         }
     }
 
+    /// Brings its tables back into the core's cache, which the last chunk's columns have filled.
+    pub fn begin_chunk(&mut self) {
+        self.links.fetch();
+        self.visitors.fetch();
+    }
+
     /// About how many bytes the rows since the last [`finish`](Self::finish) take.
     pub fn size(&self) -> usize {
         let collector = self.collecting.as_ref().and_then(|it| it.current.as_ref());

@@ -90,6 +90,7 @@ impl Worker {
         emit: Emit<'_>,
     ) -> Result<ChunkOutput<ChunkRows>> {
         self.take_up_new_rules();
+        self.rows.begin_chunk();
         let tally = Tally {
             advice_for_no_rows: source.advice.clone(),
             ..self.empty_tally()

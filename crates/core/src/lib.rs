@@ -18,6 +18,7 @@ pub mod url;
 #[doc(hidden)]
 pub mod robots;
 
+mod fetch;
 mod origin_cache;
 
 #[doc(hidden)]

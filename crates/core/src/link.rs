@@ -118,6 +118,11 @@ impl LinkProcessor {
         }
     }
 
+    /// Brings its tables into the cache, before many links.
+    pub fn fetch(&mut self) {
+        self.origins.fetch();
+    }
+
     #[inline]
     pub fn move_to(
         &mut self,

@@ -31,6 +31,10 @@ impl OriginCache {
         }
     }
 
+    pub fn fetch(&mut self) {
+        self.domains.iter_mut().for_each(Domains::fetch);
+    }
+
     /// Must be called when the page changes.
     pub fn forget(&mut self) {
         self.recent

@@ -26,6 +26,10 @@ impl VisitorLookup {
         }
     }
 
+    pub fn fetch(&self) {
+        self.identities.fetch();
+    }
+
     /// `row` with the client behind the trusted proxies; `None` if it stays as it is.
     #[inline]
     pub fn behind_proxies<'a>(&self, row: &Row<'a>) -> Option<Row<'a>> {

@@ -1,16 +1,17 @@
 //! URLs that wait for their verdicts, so that the rules of many origins can come from memory together.
 //!
 //! One look-up goes through a chain of tables, and waits for memory at each. Here each table is
-//! read for all the origins before the next, in a loop so short that those waits overlap.
+//! [fetched](crate::fetch) for all the origins before the next.
 
-use std::{hint::black_box, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use super::{
     Judge, Judgement, OriginRules, Policy, RobotsAt,
+    matcher::Matcher,
     policy::Asked,
     store::{Origin, Outcome},
 };
-use crate::url::Url;
+use crate::{fetch::fetch, url::Url};
 
 /// So little waits that it stays in a core's cache, with its rules.
 const MOST_URLS: usize = 512;
@@ -117,9 +118,9 @@ impl<T> Backlog<T> {
             Outcome::Body(body) => Some(compiled.of(body)),
             _ => None,
         }));
-        black_box(slots.iter().filter(|slot| slot.get().is_some()).count());
+        fetch(slots.iter().map(|slot| slot.get().is_some().into()));
         let matchers = slots.iter().filter_map(|slot| slot.get());
-        black_box(matchers.fold(0, |all, matcher| all ^ matcher.fetch()));
+        fetch(matchers.map(Matcher::fetch));
 
         for url in self.urls.drain(..) {
             let (outcome, target) = (self.outcomes[url.origin], &self.text.as_bytes()[url.target]);

@@ -18,6 +18,8 @@
 
 use memchr::{memchr, memmem};
 
+use crate::fetch::CACHE_LINE;
+
 /// A pattern's rank. The highest match wins, and 0 is no match.
 pub(super) type Score = u64;
 
@@ -182,7 +184,6 @@ impl Trie {
     /// Brings the first nodes into the cache. The result means nothing.
     #[inline]
     pub(super) fn fetch(&self) -> u8 {
-        const CACHE_LINE: usize = 64;
         let Some(last) = self.0.len().checked_sub(1) else {
             return 0;
         };

@@ -7,6 +7,7 @@ use psl::Type;
 use super::names::{HostType, Scope};
 use super::parts::{Url, non_empty};
 use super::scan::word;
+use crate::fetch::fetch;
 
 /// Names the copy of the list that is compiled in.
 pub fn suffix_list_version() -> &'static str {
@@ -177,12 +178,15 @@ struct Slot {
 pub struct Domains {
     /// A host can be only in the slot that its hash picks.
     slots: Box<[Slot]>,
+    /// Since the last [`fetch`](Self::fetch).
+    look_ups: usize,
 }
 
 impl Default for Domains {
     fn default() -> Self {
         Self {
             slots: vec![Slot::default(); 1 << SLOT_BITS].into(),
+            look_ups: 0,
         }
     }
 }
@@ -197,6 +201,7 @@ impl Domains {
         let Some(key) = Key::new(host.as_bytes()) else {
             return Domain::find(host);
         };
+        self.look_ups = self.look_ups.wrapping_add(1);
         let slot = &mut self.slots[key.slot()];
         if !slot.key.equals(&key) {
             *slot = Slot {
@@ -205,6 +210,13 @@ impl Domains {
             };
         }
         slot.domain
+    }
+
+    /// Brings the slots into the cache, if there were enough look-ups since the last call to repay that.
+    pub fn fetch(&mut self) {
+        if std::mem::take(&mut self.look_ups) >= self.slots.len() / 16 {
+            fetch(self.slots.iter().map(|slot| slot.key.length as u8));
+        }
     }
 
     /// `None` unless both the link and the page have a host.

@@ -5,11 +5,16 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::text::rough_hash;
+use crate::{
+    fetch::{CACHE_LINE, fetch},
+    text::rough_hash,
+};
 
 /// Past this many bytes of headers, all are forgotten.
 const CACHED_BYTES: usize = 2 << 20;
 const RECENT_BITS: u32 = 11;
+/// The first headers to come are mostly the commonest.
+const FETCHED_BYTES: usize = 128 << 10;
 
 #[derive(Debug, Default)]
 pub struct HeaderCache<T> {
@@ -55,6 +60,13 @@ impl<T: Copy> HeaderCache<T> {
         self.recent.resize(1 << RECENT_BITS, None);
         self.recent[slot] = Some(entry);
         Some(entry.value)
+    }
+
+    /// Brings what most look-ups read into the cache, before many of them.
+    pub fn fetch(&self) {
+        fetch(self.recent.iter().map(|entry| entry.is_some().into()));
+        let first = self.headers.iter().take(FETCHED_BYTES);
+        fetch(first.step_by(CACHE_LINE).copied());
     }
 
     /// Gives `value` back.

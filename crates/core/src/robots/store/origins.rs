@@ -1,6 +1,6 @@
 //! A compact table from origin to outcome.
 
-use std::{fmt, hash::BuildHasher, hint::black_box};
+use std::{fmt, hash::BuildHasher};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 use super::Outcome;
 use crate::{
     error::{Error, Result},
+    fetch::fetch,
     text::same_bytes,
     url::Url,
 };
@@ -101,9 +102,9 @@ impl Origins {
         let slots = Vec::from_iter(hashes.into_iter().map(first));
         let slots = Vec::from_iter(slots.into_iter().flatten().copied());
         let hosts = self.hosts.as_bytes();
-        black_box(slots.into_iter().fold(0, |all, (id, host_start)| {
+        fetch(slots.into_iter().map(|(id, host_start)| {
             let host = hosts.get(host_start as usize).unwrap_or(&0);
-            all ^ host ^ self.entries[id as usize].port as u8
+            host ^ self.entries[id as usize].port as u8
         }));
     }
 
