@@ -126,8 +126,8 @@ impl RowMaker {
 
     /// Brings its tables back into the core's cache, which the last chunk's columns have filled.
     pub fn begin_chunk(&mut self) {
-        self.links.fetch();
-        self.visitors.fetch();
+        self.links.prefetch();
+        self.visitors.prefetch();
     }
 
     /// About how many bytes the rows since the last [`finish`](Self::finish) take.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::folder::Folder;
+use crate::{folder::Folder, outputs::read_whole};
 
 const GOOGLEBOT: &str = "Mozilla/5.0 (compatible; Googlebot/2.1)";
 const BROWSER: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:122.0) Gecko/20100101 Firefox/122.0";
@@ -293,4 +293,24 @@ fn sitemaps_are_listed_once_each() {
         "https://a.test/1.xml\nhttps://b.test/2.xml\n"
     );
     assert!(sitemaps("none.txt").1.contains("no Sitemap line"));
+}
+
+#[test]
+fn the_bot_columns_stay_with_their_rows_among_peoples_requests() {
+    let agents = [
+        BROWSER, BROWSER, GOOGLEBOT, "curl/8", BROWSER, GOOGLEBOT, BROWSER,
+    ];
+    let log = agents.map(|agent| line("192.0.2.1", agent, "")).concat();
+    let folder = Folder::with(&[("log", &log.repeat(3)), ("g.txt", "192.0.2.0/24")]);
+    let job = "run log --origin https://a.test --bot-ranges Google=g.txt --chunk-size 700 \
+               --columns bot,bot_kind,bot_operator,bot_verified";
+    let google = "Googlebot,search,Google,true";
+    let expected = [",,,", ",,,", google, ",other,,", ",,,", google, ",,,"].repeat(3);
+    let (rows, _) = folder.run(&format!("{job} --to csv"), 0);
+    assert_eq!(Vec::from_iter(rows.lines().skip(1)), expected);
+    let [parquet, arrow] = ["out.parquet", "out.arrow"].map(|name| {
+        folder.run(&format!("{job} -o {name}"), 0);
+        read_whole(&folder, name)
+    });
+    assert_eq!(parquet.columns(), arrow.columns());
 }

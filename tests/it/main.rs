@@ -21,6 +21,7 @@ mod logs;
 mod misreads;
 mod neighbours;
 mod nothing_is_lost;
+mod one_thread;
 mod outputs;
 mod pipes;
 mod promises;

@@ -61,6 +61,10 @@ fn whole(reader: impl RecordBatchReader) -> RecordBatch {
 
 fn written(folder: &Folder, name: &str, options: &str) -> RecordBatch {
     folder.run(&format!("run in.jsonl -o {name} {options}"), 0);
+    read_whole(folder, name)
+}
+
+pub fn read_whole(folder: &Folder, name: &str) -> RecordBatch {
     let file = File::open(folder.0.path().join(name)).unwrap();
     if name.ends_with(".arrow") {
         return whole(FileReader::try_new(file, None).unwrap());

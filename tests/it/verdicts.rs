@@ -1,8 +1,8 @@
-//! Which group of a robots.txt applies to an agent whose name is no product token.
+//! The verdicts of a run: for an agent whose name is no product token, and for many origins.
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::folder::Folder;
 
@@ -49,4 +49,54 @@ fn a_dataset_that_was_judged_by_the_cut_name_is_not_resumed() {
     }
     let (_, stderr) = folder.run(run, 2);
     assert!(stderr.contains("name its --agent in full"), "{stderr}");
+}
+
+#[test]
+fn verdicts_that_wait_for_others_are_those_of_rows_judged_at_once() {
+    let file = |site: usize| {
+        let body = format!(
+            "User-agent: *\n{}Disallow: /{}\n",
+            "\n".repeat(site),
+            site % 3
+        );
+        let (origin, status) = (
+            format!("https://s{site}.test"),
+            [200, 200, 404, 503][site % 4],
+        );
+        format!(
+            "{}\n",
+            json!({"origin": origin, "status": status, "body": body})
+        )
+    };
+    let link = |row: usize| {
+        let href = match row % 7 {
+            0 => "mailto:a@b.test".into(),
+            1 => "http://[bad".into(),
+            2 | 3 => format!("//s{}.test/{}", row / 5 % 50, row % 3),
+            _ => format!("/{}?{row}", row % 3),
+        };
+        let page = format!("https://s{}.test/", row / 700);
+        format!("{}\n", json!({"url": page, "href": href}))
+    };
+    let folder = Folder::with(&[
+        ("robots.jsonl", &String::from_iter((0..40).map(file))),
+        ("in.jsonl", &String::from_iter((0..3000).map(link))),
+    ]);
+    let job = "run in.jsonl --robots robots.jsonl --summary summary.json --columns url,robots,robots_line";
+    for options in ["", "--only external", "--chunk-size 999"] {
+        // A reason is more than a waiting URL is given, so to ask for one has each row judged at once.
+        let [waited, at_once] = ["", ",robots_reason"].map(|more| {
+            let (rows, _) = folder.run(&format!("{job}{more} {options}"), 0);
+            let rows = rows.lines().map(|row| {
+                let row: Value = serde_json::from_str(row).unwrap();
+                ["url", "robots", "robots_line"].map(|name| row[name].clone())
+            });
+            let summary: Value = serde_json::from_str(&folder.read("summary.json")).unwrap();
+            (Vec::from_iter(rows), summary["verdicts"].clone())
+        });
+        for verdict in ["allowed", "disallowed", "unknown"] {
+            assert!(waited.1[verdict].as_u64().unwrap() > 50, "{}", waited.1);
+        }
+        assert!(waited == at_once, "{options}");
+    }
 }

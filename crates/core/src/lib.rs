@@ -7,6 +7,7 @@
 // Each module imports only from those above it.
 #[doc(hidden)]
 pub mod error;
+mod prefetch;
 #[cfg(test)]
 mod testing;
 #[doc(hidden)]
@@ -18,7 +19,6 @@ pub mod url;
 #[doc(hidden)]
 pub mod robots;
 
-mod fetch;
 mod origin_cache;
 
 #[doc(hidden)]

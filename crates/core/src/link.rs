@@ -119,8 +119,8 @@ impl LinkProcessor {
     }
 
     /// Brings its tables into the cache, before many links.
-    pub fn fetch(&mut self) {
-        self.origins.fetch();
+    pub fn prefetch(&mut self) {
+        self.origins.prefetch();
     }
 
     #[inline]

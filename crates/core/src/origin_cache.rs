@@ -31,8 +31,8 @@ impl OriginCache {
         }
     }
 
-    pub fn fetch(&mut self) {
-        self.domains.iter_mut().for_each(Domains::fetch);
+    pub fn prefetch(&mut self) {
+        self.domains.iter_mut().for_each(Domains::prefetch);
     }
 
     /// Must be called when the page changes.

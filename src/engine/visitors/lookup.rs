@@ -26,8 +26,8 @@ impl VisitorLookup {
         }
     }
 
-    pub fn fetch(&self) {
-        self.identities.fetch();
+    pub fn prefetch(&self) {
+        self.identities.prefetch();
     }
 
     /// `row` with the client behind the trusted proxies; `None` if it stays as it is.

@@ -1,7 +1,7 @@
 //! URLs that wait for their verdicts, so that the rules of many origins can come from memory together.
 //!
 //! One look-up goes through a chain of tables, and waits for memory at each. Here each table is
-//! [fetched](crate::fetch) for all the origins before the next.
+//! [prefetched](crate::prefetch) for all the origins before the next.
 
 use std::{ops::Range, sync::Arc};
 
@@ -11,7 +11,7 @@ use super::{
     policy::Asked,
     store::{Origin, Outcome},
 };
-use crate::{fetch::fetch, url::Url};
+use crate::{prefetch::prefetch, url::Url};
 
 /// So little waits that it stays in a core's cache, with its rules.
 const MOST_URLS: usize = 512;
@@ -109,7 +109,7 @@ impl<T> Backlog<T> {
             port: it.port,
             host: &self.text[it.host.clone()],
         });
-        self.policy.store.origins.fetch(origins.clone());
+        self.policy.store.origins.prefetch(origins.clone());
         self.outcomes.clear();
         (self.outcomes).extend(origins.map(|origin| self.judge.outcome_of(origin)));
 
@@ -118,9 +118,9 @@ impl<T> Backlog<T> {
             Outcome::Body(body) => Some(compiled.of(body)),
             _ => None,
         }));
-        fetch(slots.iter().map(|slot| slot.get().is_some().into()));
+        prefetch(slots.iter().map(|slot| slot.get().is_some().into()));
         let matchers = slots.iter().filter_map(|slot| slot.get());
-        fetch(matchers.map(Matcher::fetch));
+        prefetch(matchers.map(Matcher::prefetch));
 
         for url in self.urls.drain(..) {
             let (outcome, target) = (self.outcomes[url.origin], &self.text.as_bytes()[url.target]);

@@ -141,10 +141,10 @@ impl Matcher {
         })
     }
 
-    /// As [`Trie::fetch`].
+    /// As [`Trie::prefetch`].
     #[inline]
-    pub(super) fn fetch(&self) -> u8 {
-        self.trie.fetch()
+    pub(super) fn prefetch(&self) -> u8 {
+        self.trie.prefetch()
     }
 
     fn best_as_spelled(&self, target: &[u8], scratch: &mut Scratch) -> Score {

@@ -18,7 +18,7 @@
 
 use memchr::{memchr, memmem};
 
-use crate::fetch::CACHE_LINE;
+use crate::prefetch::CACHE_LINE;
 
 /// A pattern's rank. The highest match wins, and 0 is no match.
 pub(super) type Score = u64;
@@ -183,7 +183,7 @@ impl Trie {
 
     /// Brings the first nodes into the cache. The result means nothing.
     #[inline]
-    pub(super) fn fetch(&self) -> u8 {
+    pub(super) fn prefetch(&self) -> u8 {
         let Some(last) = self.0.len().checked_sub(1) else {
             return 0;
         };

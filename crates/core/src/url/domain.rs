@@ -7,7 +7,7 @@ use psl::Type;
 use super::names::{HostType, Scope};
 use super::parts::{Url, non_empty};
 use super::scan::word;
-use crate::fetch::fetch;
+use crate::prefetch::prefetch;
 
 /// Names the copy of the list that is compiled in.
 pub fn suffix_list_version() -> &'static str {
@@ -178,7 +178,7 @@ struct Slot {
 pub struct Domains {
     /// A host can be only in the slot that its hash picks.
     slots: Box<[Slot]>,
-    /// Since the last [`fetch`](Self::fetch).
+    /// Since the last [`prefetch`](Self::prefetch).
     look_ups: usize,
 }
 
@@ -213,9 +213,9 @@ impl Domains {
     }
 
     /// Brings the slots into the cache, if there were enough look-ups since the last call to repay that.
-    pub fn fetch(&mut self) {
+    pub fn prefetch(&mut self) {
         if std::mem::take(&mut self.look_ups) >= self.slots.len() / 16 {
-            fetch(self.slots.iter().map(|slot| slot.key.length as u8));
+            prefetch(self.slots.iter().map(|slot| slot.key.length as u8));
         }
     }
 

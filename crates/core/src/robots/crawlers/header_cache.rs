@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::{
-    fetch::{CACHE_LINE, fetch},
+    prefetch::{CACHE_LINE, prefetch},
     text::rough_hash,
 };
 
@@ -14,7 +14,7 @@ use crate::{
 const CACHED_BYTES: usize = 2 << 20;
 const RECENT_BITS: u32 = 11;
 /// The first headers to come are mostly the commonest.
-const FETCHED_BYTES: usize = 128 << 10;
+const PREFETCHED_BYTES: usize = 128 << 10;
 
 #[derive(Debug, Default)]
 pub struct HeaderCache<T> {
@@ -63,10 +63,10 @@ impl<T: Copy> HeaderCache<T> {
     }
 
     /// Brings what most look-ups read into the cache, before many of them.
-    pub fn fetch(&self) {
-        fetch(self.recent.iter().map(|entry| entry.is_some().into()));
-        let first = self.headers.iter().take(FETCHED_BYTES);
-        fetch(first.step_by(CACHE_LINE).copied());
+    pub fn prefetch(&self) {
+        prefetch(self.recent.iter().map(|entry| entry.is_some().into()));
+        let first = self.headers.iter().take(PREFETCHED_BYTES);
+        prefetch(first.step_by(CACHE_LINE).copied());
     }
 
     /// Gives `value` back.

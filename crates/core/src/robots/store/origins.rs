@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use super::Outcome;
 use crate::{
     error::{Error, Result},
-    fetch::fetch,
+    prefetch::prefetch,
     text::same_bytes,
     url::Url,
 };
@@ -102,7 +102,7 @@ impl Origins {
         let slots = Vec::from_iter(hashes.into_iter().map(first));
         let slots = Vec::from_iter(slots.into_iter().flatten().copied());
         let hosts = self.hosts.as_bytes();
-        fetch(slots.into_iter().map(|(id, host_start)| {
+        prefetch(slots.into_iter().map(|(id, host_start)| {
             let host = hosts.get(host_start as usize).unwrap_or(&0);
             host ^ self.entries[id as usize].port as u8
         }));

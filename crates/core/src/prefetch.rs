@@ -6,6 +6,6 @@ pub(crate) const CACHE_LINE: usize = 64;
 
 /// Reads `bytes`, and makes no use of them.
 #[inline]
-pub(crate) fn fetch(bytes: impl Iterator<Item = u8>) {
+pub(crate) fn prefetch(bytes: impl Iterator<Item = u8>) {
     std::hint::black_box(bytes.fold(0, |all, byte| all ^ byte));
 }
