@@ -8,6 +8,7 @@ import csv
 import tempfile
 from pathlib import Path
 
+from compare import LOG_COLUMNS
 from measure import Command, best_of
 
 TABLE = Path(__file__).parent.parent / "crates/core/src/robots/crawlers/known.csv"
@@ -64,18 +65,13 @@ def main() -> None:
         ranges.write_text("".join(f"{n}.{n % 7}.0.0/16\n" for n in range(1, 224)))
         log = [*run, args.log, "--origin=https://example.com"]
         proven = [f"--bot-ranges={name}={ranges}" for name in ["Google", "Microsoft"]]
-        compare(
-            "Log",
-            {
-                "default columns": log,
-                "and the three bot columns": [
-                    *log,
-                    *proven,
-                    f"--columns=default,{BOT_COLUMNS}",
-                ],
-            },
-            args.rounds,
-        )
+        for title, columns in [("default", "default"), ("eight", LOG_COLUMNS)]:
+            with_bots = [*log, *proven, f"--columns={columns},{BOT_COLUMNS}"]
+            commands: dict[str, Command] = {
+                f"{title} columns": [*log, f"--columns={columns}"],
+                "and the three bot columns": with_bots,
+            }
+            compare("Log", commands, args.rounds)
 
 
 if __name__ == "__main__":

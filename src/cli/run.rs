@@ -58,6 +58,7 @@ impl RunCommand {
         if self.config.listing.inputs_from.is_none() {
             check_has_input(&self.inputs)?;
         }
+        super::memory::use_small_pages();
         let output = self.output.as_deref().unwrap_or("-");
         let engine = Engine::without_rules(self.config, control)?;
         let run = Run {
