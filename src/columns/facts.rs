@@ -25,6 +25,7 @@ pub(crate) struct Facts<'a> {
     pub scope: Option<Scope>,
     pub warnings: Warnings,
     pub error: Option<UrlError>,
+    /// `None` while it waits in a backlog. A column that reads it must be in `Needs::whole_judgement`.
     pub judgement: Option<&'a Judgement<'a>>,
     pub disallowed_for: Option<&'a [String]>,
     pub bot: Option<&'a Crawler>,

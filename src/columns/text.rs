@@ -26,7 +26,7 @@ pub(super) struct Text {
     /// If set, it takes the rows in place of those two.
     pub numberer: Option<Numberer>,
     /// If set, these are the rows of a [`built`](ColumnBuilder::built) column.
-    pub pieces: Option<Pieces>,
+    pub pieces: Option<Box<Pieces>>,
 }
 
 impl Text {
@@ -119,7 +119,7 @@ impl ColumnBuilder for Text {
     fn built(&mut self) -> Built {
         match (&mut self.numberer, self.pieces.take()) {
             (Some(numberer), _) => Built::Numbered(numberer.finish()),
-            (None, Some(pieces)) => Built::Pieces(pieces),
+            (None, Some(pieces)) => Built::Pieces(*pieces),
             (None, None) => Built::Array(self.finish()),
         }
     }

@@ -168,7 +168,7 @@ impl BatchSpans {
             pieces.for_each(|piece| numberer.push(piece.of(text)));
         } else if self.gives_pieces {
             let (bytes, rows) = (self.text.clone(), pieces.collect());
-            column.pieces = Some(Pieces { bytes, rows });
+            column.pieces = Some(Box::new(Pieces { bytes, rows }));
         } else {
             column.gather::<USUAL>(text, pieces);
         }

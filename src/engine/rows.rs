@@ -41,7 +41,7 @@ pub(super) struct RowMaker {
     redacts: bool,
     links: LinkProcessor,
     judge: Option<Judge>,
-    /// If set, it judges in place of `judge`. It knows a URL by its row, unless that was filtered out.
+    /// If set, it judges in place of `judge`. A URL's label is its row, if that stays in the batch.
     backlog: Option<Backlog<Option<usize>>>,
     /// Room for the names of `disallowed_for`. It never shrinks, so that a row allocates nothing.
     refused: Vec<String>,
@@ -124,7 +124,7 @@ impl RowMaker {
         }
     }
 
-    /// Brings its tables back into the core's cache, which the last chunk's columns have filled.
+    /// Brings its tables back into the processor's cache, from which the last chunk has pushed them.
     pub fn begin_chunk(&mut self) {
         self.links.prefetch();
         self.visitors.prefetch();

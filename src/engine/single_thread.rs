@@ -23,7 +23,7 @@ pub(super) struct SingleThread<T> {
 }
 
 impl<T> SingleThread<T> {
-    /// Whether it can do `tasks`. While it waits for a pipe or a server, nothing would see a cancel.
+    /// Only for local files: while it waited for a pipe or a server, nothing would see a cancel.
     pub fn suits(engine: &Engine, tasks: &[Task]) -> bool {
         engine.config.resources.threads() == 1 && tasks.iter().all(|task| task.is_local_file)
     }
@@ -54,7 +54,7 @@ impl<T> SingleThread<T> {
         else {
             return Ok(None);
         };
-        let (chunk, rest) = reader.read(task);
+        let (chunk, mut rest) = reader.read(task);
         // The consumer's error is no fault of the input, so it does not go through the decoder.
         let mut refusal = Ok(());
         let last = chunk.process(&mut self.worker, &self.mapper, &mut |output| {
@@ -62,7 +62,12 @@ impl<T> SingleThread<T> {
             refusal.as_ref().map_err(|_| Error::cancelled()).copied()
         });
         let last = refusal.and(go_on()).and(last)?;
-        self.open = (rest.filter(|_| last.tally.bad_file.is_none())).map(|rest| (task, rest));
+        // What is left of a bad file gives no output, but the next range needs its count of lines.
+        while let Some(unread) = rest.take_if(|_| last.tally.bad_file.is_some()) {
+            go_on()?;
+            rest = unread.read(task).1;
+        }
+        self.open = rest.map(|rest| (task, rest));
         Ok(Some(last))
     }
 }

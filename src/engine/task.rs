@@ -19,7 +19,7 @@ pub(crate) struct Task {
     pub input: usize,
     /// Whether it can be opened only once the task before it has been read to its end.
     pub follows_previous: bool,
-    /// If so, no read of it waits for long.
+    /// If so, a read of it waits for no other program.
     pub is_local_file: bool,
     pub open: Box<dyn FnOnce() -> Result<Opened> + Send>,
 }

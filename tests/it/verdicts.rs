@@ -2,9 +2,18 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::folder::Folder;
+
+/// With any of these columns, no URL waits for its verdict.
+const JUDGED_AT_ONCE: [&str; 5] = [
+    "robots_rule",
+    "robots_reason",
+    "crawl_delay",
+    "disallowed_for",
+    "content_signal",
+];
 
 fn folder() -> Folder {
     Folder::with(&[
@@ -82,21 +91,23 @@ fn verdicts_that_wait_for_others_are_those_of_rows_judged_at_once() {
         ("robots.jsonl", &String::from_iter((0..40).map(file))),
         ("in.jsonl", &String::from_iter((0..3000).map(link))),
     ]);
-    let job = "run in.jsonl --robots robots.jsonl --summary summary.json --columns url,robots,robots_line";
-    for options in ["", "--only external", "--chunk-size 999"] {
-        // A reason is more than a waiting URL is given, so to ask for one has each row judged at once.
-        let [waited, at_once] = ["", ",robots_reason"].map(|more| {
-            let (rows, _) = folder.run(&format!("{job}{more} {options}"), 0);
-            let rows = rows.lines().map(|row| {
-                let row: Value = serde_json::from_str(row).unwrap();
-                ["url", "robots", "robots_line"].map(|name| row[name].clone())
-            });
-            let summary: Value = serde_json::from_str(&folder.read("summary.json")).unwrap();
-            (Vec::from_iter(rows), summary["verdicts"].clone())
+    let run = |columns: &str, options: &str| {
+        let job = "run in.jsonl --robots robots.jsonl --summary summary.json";
+        let (rows, _) = folder.run(&format!("{job} --columns {columns} {options}"), 0);
+        let rows = rows.lines().map(|row| {
+            let mut row: Map<String, Value> = serde_json::from_str(row).unwrap();
+            row.retain(|name, _| !JUDGED_AT_ONCE.contains(&name.as_str()));
+            row
         });
+        let summary: Value = serde_json::from_str(&folder.read("summary.json")).unwrap();
+        (Vec::from_iter(rows), summary["verdicts"].clone())
+    };
+    for options in ["", "--only external", "--chunk-size 999"] {
+        let at_once = run("all", options);
         for verdict in ["allowed", "disallowed", "unknown"] {
-            assert!(waited.1[verdict].as_u64().unwrap() > 50, "{}", waited.1);
+            assert!(at_once.1[verdict].as_u64().unwrap() > 50, "{}", at_once.1);
         }
-        assert!(waited == at_once, "{options}");
+        let others = Vec::from_iter(at_once.0[0].keys().cloned()).join(",");
+        assert!(run(&others, options) == at_once, "{options}");
     }
 }

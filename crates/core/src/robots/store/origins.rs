@@ -96,7 +96,7 @@ impl Origins {
     }
 
     /// Brings into the cache what [`find`](Self::find) will most likely read for each of `origins`.
-    pub fn fetch<'a>(&self, origins: impl Iterator<Item = Origin<'a>>) {
+    pub fn prefetch<'a>(&self, origins: impl Iterator<Item = Origin<'a>>) {
         let hashes = Vec::from_iter(origins.map(|origin| hash(&self.hasher, origin)));
         let first = |hash| self.index.iter_hash(hash).next();
         let slots = Vec::from_iter(hashes.into_iter().map(first));
