@@ -7,9 +7,10 @@ import argparse
 import csv
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from compare import LOG_COLUMNS
-from measure import Command, best_of
+from measure import Command, best, in_turn
 
 TABLE = Path(__file__).parent.parent / "crates/core/src/robots/crawlers/known.csv"
 BOT_COLUMNS = "bot_kind,bot_operator,bot_verified"
@@ -28,14 +29,19 @@ def agents() -> list[str]:
 
 
 def compare(title: str, commands: dict[str, Command], rounds: int) -> None:
-    """Each beside the first."""
-    costs = best_of(commands, rounds)
+    """Each beside the first: by their best times, and by the median of each round's ratio.
+
+    One quiet spell of the machine can move the former by more than a column costs.
+    """
+    costs = in_turn(commands, rounds)
     first = next(iter(costs.values()))
-    print(title)
-    for name, cost in costs.items():
+    print(f"{title:<36}{'CPU s':>8}{'ratio':>8}{'median':>8}{'peak MB':>9}")
+    for name, runs in costs.items():
+        cost = best(runs)
+        ratios = [ours.cpu / base.cpu for ours, base in zip(runs, first, strict=True)]
         print(
-            f"  {name:<34}{cost.cpu:>6.2f} CPU s{cost.cpu / first.cpu:>6.2f} times"
-            f"{cost.peak_mb:>6.0f} MB"
+            f"  {name:<34}{cost.cpu:>8.2f}{cost.cpu / best(first).cpu:>8.2f}"
+            f"{median(ratios):>8.2f}{cost.peak_mb:>9.0f}"
         )
 
 

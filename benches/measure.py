@@ -38,13 +38,17 @@ def best(costs: Sequence[Cost]) -> Cost:
     )
 
 
-def best_of(commands: Mapping[str, Command], rounds: int = 3) -> dict[str, Cost]:
+def in_turn(commands: Mapping[str, Command], rounds: int) -> dict[str, list[Cost]]:
     """Runs the commands in turn, so that a slow spell of the machine hits them alike."""
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
             costs[name].append(measure(command))
-    return {name: best(runs) for name, runs in costs.items()}
+    return costs
+
+
+def best_of(commands: Mapping[str, Command], rounds: int = 3) -> dict[str, Cost]:
+    return {name: best(runs) for name, runs in in_turn(commands, rounds).items()}
 
 
 def launch(command: list[str]) -> int:
