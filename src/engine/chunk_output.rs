@@ -35,6 +35,9 @@ pub(super) struct ChunkOutput<T> {
     pub size: usize,
 }
 
+/// Takes an output of a chunk that has more to give.
+pub(super) type EarlyOutput<'a, T> = &'a mut dyn FnMut(ChunkOutput<T>) -> Result<()>;
+
 impl<T> ChunkOutput<T> {
     /// The last output of a task that `--skip-bad-files` ends at `error`.
     pub fn of_bad_file(source: InputRef, error: &Error) -> Self {

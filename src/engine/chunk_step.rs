@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{
-    chunk_output::{ChunkOutput, InputRef},
+    chunk_output::{ChunkOutput, EarlyOutput, InputRef},
     mapper::{ChunkRows, Mapper},
     task::Task,
     worker::Worker,
@@ -13,9 +13,6 @@ use crate::{
     input::{Chunk, Chunks},
     storage::keeping_read_faults,
 };
-
-/// Takes an output of a chunk that has more to give.
-pub(super) type EarlyOutput<'a, T> = &'a mut dyn FnMut(ChunkOutput<T>) -> Result<()>;
 
 /// What a thread needs to read an input's next chunk.
 pub(super) enum Reader {

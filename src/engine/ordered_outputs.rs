@@ -1,8 +1,7 @@
 //! The outputs of a round's chunks, whichever threads make them.
 
 use super::{
-    chunk_output::ChunkOutput,
-    chunk_step::EarlyOutput,
+    chunk_output::{ChunkOutput, EarlyOutput},
     first_rows::{FirstRows, Remembered},
     pool::Workers,
     single_thread::SingleThread,

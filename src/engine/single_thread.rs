@@ -5,8 +5,8 @@
 use std::{iter::Enumerate, vec};
 
 use super::{
-    chunk_output::ChunkOutput,
-    chunk_step::{EarlyOutput, Reader},
+    chunk_output::{ChunkOutput, EarlyOutput},
+    chunk_step::Reader,
     mapper::Mapper,
     setup::Engine,
     task::Task,
@@ -43,11 +43,8 @@ impl<T> SingleThread<T> {
 
     /// The last output of the next chunk; `None` at the end. Any before that go to `early`.
     pub fn next(&mut self, early: EarlyOutput<'_, T>) -> Result<Option<ChunkOutput<T>>> {
-        let cancel = self.worker.engine().control.cancel.clone();
-        let go_on = || match cancel.is_cancelled() {
-            true => Err(Error::cancelled()),
-            false => Ok(()),
-        };
+        let storage = self.worker.engine().storage.clone();
+        let go_on = || storage.check_not_cancelled();
         go_on()?;
         let closed = |(task, closed)| (task, Reader::Closed(closed));
         let Some((task, reader)) = (self.open.take()).or_else(|| self.unopened.next().map(closed))

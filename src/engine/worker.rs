@@ -9,7 +9,7 @@ use std::{
 use arrow::array::RecordBatch;
 
 use super::{
-    chunk_output::{ChunkOutput, InputRef},
+    chunk_output::{ChunkOutput, EarlyOutput, InputRef},
     mapper::{ChunkRows, Form},
     rows::RowMaker,
     setup::Engine,
@@ -26,9 +26,6 @@ use crate::{
 const OUTPUT_SIZE: usize = 8 << 20;
 /// How much new text may go into a batch before its size is checked again.
 const CHECK_EVERY: usize = 128 << 10;
-
-/// Takes an output of a chunk that has more to give.
-type Emit<'a> = &'a mut dyn FnMut(ChunkOutput<ChunkRows>) -> Result<()>;
 
 impl Engine {
     /// The columns of one row, made on the caller's thread as a worker would make them.
@@ -87,7 +84,7 @@ impl Worker {
         &mut self,
         decode: impl FnOnce(&mut dyn RecordSink) -> Result<()>,
         source: &InputRef,
-        emit: Emit<'_>,
+        emit: EarlyOutput<'_, ChunkRows>,
     ) -> Result<ChunkOutput<ChunkRows>> {
         self.take_up_new_rules();
         self.rows.begin_chunk();
@@ -137,7 +134,7 @@ impl Worker {
 struct Sink<'a, 'e> {
     worker: &'a mut Worker,
     source: &'a InputRef,
-    emit: Emit<'e>,
+    emit: EarlyOutput<'e, ChunkRows>,
     tally: Tally,
     rejects: Vec<u8>,
     /// About how many bytes were added since the size was checked.

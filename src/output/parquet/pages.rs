@@ -178,9 +178,12 @@ fn add_text(
     open: &mut Vec<Open>,
     texts: &mut Vec<(Pieces, usize)>,
 ) {
-    let twin = (!is_repetitive).then(|| Open::twin(&text, texts, open));
-    open.push((twin.flatten()).unwrap_or_else(|| Open::of_text(&text, None, is_repetitive)));
-    texts.extend((!is_repetitive).then(|| (text, open.len() - 1)));
+    if is_repetitive {
+        return open.push(Open::of_text(&text, None, true));
+    }
+    let leaf = Open::twin(&text, texts, open).unwrap_or_else(|| Open::of_text(&text, None, false));
+    texts.push((text, open.len()));
+    open.push(leaf);
 }
 
 /// Adds the leaves of any other `column`.

@@ -30,7 +30,6 @@ pub struct Backlog<T> {
     /// How many origins came before those.
     settled: u64,
     urls: Vec<WaitingUrl<T>>,
-    outcomes: Vec<Outcome>,
 }
 
 #[derive(Debug)]
@@ -62,7 +61,6 @@ impl<T> Backlog<T> {
             origins: Vec::new(),
             settled: 0,
             urls: Vec::new(),
-            outcomes: Vec::new(),
         })
     }
 
@@ -110,11 +108,10 @@ impl<T> Backlog<T> {
             host: &self.text[it.host.clone()],
         });
         self.policy.store.origins.prefetch(origins.clone());
-        self.outcomes.clear();
-        (self.outcomes).extend(origins.map(|origin| self.judge.outcome_of(origin)));
+        let outcomes = Vec::from_iter(origins.map(|origin| self.judge.outcome_of(origin)));
 
         let compiled = &self.policy.readers[self.reader].compiled;
-        let slots = Vec::from_iter(self.outcomes.iter().filter_map(|outcome| match *outcome {
+        let slots = Vec::from_iter(outcomes.iter().filter_map(|outcome| match *outcome {
             Outcome::Body(body) => Some(compiled.of(body)),
             _ => None,
         }));
@@ -123,7 +120,7 @@ impl<T> Backlog<T> {
         prefetch(matchers.map(Matcher::prefetch));
 
         for url in self.urls.drain(..) {
-            let (outcome, target) = (self.outcomes[url.origin], &self.text.as_bytes()[url.target]);
+            let (outcome, target) = (outcomes[url.origin], &self.text.as_bytes()[url.target]);
             each(
                 url.label,
                 self.judge.judge_target(self.reader, outcome, target),
