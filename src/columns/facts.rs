@@ -28,6 +28,8 @@ pub(crate) struct Facts<'a> {
     /// `None` while it waits in a backlog. A column that reads it must be in `Needs::whole_judgement`.
     pub judgement: Option<&'a Judgement<'a>>,
     pub disallowed_for: Option<&'a [String]>,
+    /// Rows with one key have one `user_agent`.
+    pub user_agent_key: Option<u32>,
     pub bot: Option<&'a Crawler>,
     /// Without one, there is no `bot` and no `bot_verified`.
     pub bot_kind: Option<BotKind>,

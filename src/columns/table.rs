@@ -7,11 +7,11 @@ use super::{
     builder::{Built, ColumnBuilder},
     cc_index::{label_from_end, listed, private_suffix, reversed_host},
     numbers_and_lists::{Boolean, Float64, Int32, Int64, PairList, TextList, Timestamp},
-    text::Text,
+    text::{Keyed, Text},
     url_spans::{MOST_NAMES, RowSpans, UrlSpans},
 };
 use crate::{
-    robots::{BotKind, Reason, Verdict},
+    robots::{Reason, Verdict},
     url::{Domain, HostType, RefKind, Scope, Url, UrlError, Warning, surt, url_hash},
 };
 
@@ -342,13 +342,13 @@ columns! { |f, scratch, spans, out|
         f.row.client;
     UserAgent user_agent: Text, REPEATS | OFTEN,
         "The request's User-Agent.",
-        f.row.user_agent;
+        f.row.user_agent.map(|header| Keyed(header, f.user_agent_key));
     Referrer referrer: Text, REPEATS | OFTEN,
         "The request's Referer.",
         f.row.referrer;
     Bot bot: Text, REPEATS | OF_BOTS,
         "The known crawler that `user_agent` claims to be.",
-        f.bot.map(|crawler| &crawler.token);
+        f.bot.map(|crawler| Keyed(&crawler.token, Some(crawler.index as u32)));
     Source source: Text, REPEATS,
         "The input that the record came from.",
         Some(f.source);
@@ -390,10 +390,10 @@ columns! { |f, scratch, spans, out|
         f.page.and_then(Url::host).and_then(|host| f.page_domain.domain(host));
     BotKind bot_kind: Text, ADDED | REPEATS | OF_BOTS,
         "What `bot` crawls for; `other` for any other client that is plainly a program.",
-        f.bot_kind.map(BotKind::name);
+        f.bot_kind.map(|kind| Keyed(kind.name(), Some(kind as u32)));
     BotOperator bot_operator: Text, ADDED | REPEATS | OF_BOTS,
         "Who runs `bot`.",
-        f.bot.and_then(|crawler| crawler.operator.as_ref());
+        f.bot.and_then(|it| Some(Keyed(it.operator.as_ref()?, Some(it.index as u32))));
     BotVerified bot_verified: Boolean, ADDED | OF_BOTS,
         "Whether `client` is in the `--bot-ranges` of `bot`; null if it has none.",
         f.bot_verified;

@@ -29,12 +29,38 @@ pub(super) struct Text {
     pub pieces: Option<Box<Pieces>>,
 }
 
+/// A text, and perhaps a key that stands for no other text of its column.
+pub(super) trait TextValue {
+    fn parts(&self) -> (&str, Option<u32>);
+}
+
+impl<T: AsRef<str>> TextValue for T {
+    #[inline(always)]
+    fn parts(&self) -> (&str, Option<u32>) {
+        (self.as_ref(), None)
+    }
+}
+
+/// Its key spares a numberer the comparing.
+pub(super) struct Keyed<'a>(pub &'a str, pub Option<u32>);
+
+impl TextValue for Keyed<'_> {
+    #[inline(always)]
+    fn parts(&self) -> (&str, Option<u32>) {
+        (self.0, self.1)
+    }
+}
+
 impl Text {
     #[inline(always)]
-    pub fn push(&mut self, value: Option<impl AsRef<str>>) -> usize {
-        let value = value.as_ref().map(|it| it.as_ref().as_bytes());
+    pub fn push(&mut self, value: Option<impl TextValue>) -> usize {
+        let (value, key) = value.as_ref().map(TextValue::parts).unzip();
+        let value = value.map(str::as_bytes);
         if let Some(numberer) = &mut self.numberer {
-            numberer.push(value);
+            match value.zip(key.flatten()) {
+                Some((text, key)) => numberer.push_keyed(text, key),
+                None => numberer.push(value),
+            }
         } else {
             let null_bit = if value.is_some() { 0 } else { i32::MIN };
             self.starts.push(self.values.len() as i32 | null_bit);

@@ -192,21 +192,23 @@ impl RowMaker {
             None => self.links.resolve(row.href),
             Some(earlier) => self.resolve_again(row.href, earlier),
         };
-        let sender = self.needs.bot.then(|| self.visitors.visitor(row)).flatten();
-        let visitor = sender.as_ref().map(|(visitor, _)| visitor);
-        let crawler = visitor.and_then(|visitor| visitor.crawler);
+        let named = self.needs.bot.then(|| self.visitors.sender(row));
+        let sender = named.unwrap_or_default();
+        let visitor = || self.visitors.visitor(row, named?);
+        let (crawler, bot_verified) = self.visitors.claim(row, sender);
         let (link, mut rules) = self.links.describe(resolved);
         let (url, scope, context) = (link.url, link.scope(), link.context());
         let (page, page_url) = (context.page(), context.page_url());
 
         let (mut judgement, mut refused) = (None, 0);
         if let (Some(url), Some(rules), Some(judge)) = (url, &mut rules, &mut self.judge) {
+            let visitor = visitor();
             let request = Request {
                 url,
                 page,
                 has_page: page_url.is_some(),
                 time: row.time,
-                visitor,
+                visitor: visitor.as_ref(),
             };
             if self.needs.disallowed_for {
                 judge.disallowed_for(rules, &request, |agent| {
@@ -247,9 +249,10 @@ impl RowMaker {
             error: resolved.error,
             judgement: judgement.as_ref(),
             disallowed_for: judgement.as_ref().map(|_| &self.refused[..refused]),
+            user_agent_key: named.map(|sender| sender.key),
             bot: crawler,
-            bot_kind: visitor.and_then(|visitor| visitor.kind),
-            bot_verified: sender.and_then(|(_, is_verified)| is_verified),
+            bot_kind: sender.identity.kind,
+            bot_verified,
         };
 
         count(&facts, tally);
@@ -271,10 +274,11 @@ impl RowMaker {
         }
         let mut unreadable = |position: usize| tally.kept[position].1 += 1;
         if let Some(Collecting { new, current }) = &mut self.collecting {
+            let visitor = visitor();
             let row = CollectedRow {
                 facts: &facts,
                 page,
-                visitor,
+                visitor: visitor.as_ref(),
             };
             current.get_or_insert_with(&**new).add(&row);
             let resolved = url.map_or(0, |url| url.as_str().len()) + page_url.map_or(0, str::len);

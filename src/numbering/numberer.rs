@@ -40,7 +40,11 @@ struct Known {
     number: u32,
     start: u32,
     length: u32,
+    /// The caller's key for it, or [`NO_KEY`].
+    key: u32,
 }
+
+const NO_KEY: u32 = u32::MAX;
 
 impl Known {
     /// No text of a batch is so long.
@@ -48,6 +52,7 @@ impl Known {
         number: NULL,
         start: 0,
         length: u32::MAX,
+        key: NO_KEY,
     };
 
     #[inline(always)]
@@ -91,6 +96,29 @@ impl Numberer {
         self.rows += rows;
     }
 
+    /// As [`push`](Self::push), with no comparing. Within a batch, a `key` stands for only one text.
+    #[inline(always)]
+    pub fn push_keyed(&mut self, text: &[u8], key: u32) {
+        if self.last.key != key || key == NO_KEY {
+            self.change_key(text, key);
+        }
+        self.rows += 1;
+    }
+
+    #[inline(never)]
+    fn change_key(&mut self, text: &[u8], key: u32) {
+        let slot = key as usize % (1 << RECENT_BITS);
+        let next = match self.recent.get(slot) {
+            Some(&known) if known.key == key && key != NO_KEY => known,
+            _ => self.look_up(text, key, slot),
+        };
+        // Two keys may stand for one text.
+        if next.number != self.last.number {
+            self.end_run();
+        }
+        self.last = next;
+    }
+
     #[inline(always)]
     fn end_run(&mut self) {
         if self.rows > 0 {
@@ -105,24 +133,26 @@ impl Numberer {
         let slot = rough_hash(text, RECENT_BITS);
         self.last = self.recent.get(slot).copied().unwrap_or(Known::NOTHING);
         if !self.last.is(text, self.values()) {
-            self.look_up(text, slot);
+            self.last = self.look_up(text, NO_KEY, slot);
         }
     }
 
     #[inline(never)]
-    fn look_up(&mut self, text: &[u8], slot: usize) {
+    fn look_up(&mut self, text: &[u8], key: u32, slot: usize) -> Known {
         if self.recent.is_empty() {
             self.recent.resize(1 << RECENT_BITS, Known::NOTHING);
             let (count, bytes) = self.room;
             self.dictionary = Dictionary::new(Values::new(true, with_slack(count), bytes));
         }
         let number = self.dictionary.number(text);
-        self.last = Known {
+        let known = Known {
             number,
             start: self.values().range(number).start as u32,
             length: text.len() as u32,
+            key,
         };
-        self.recent[slot] = self.last;
+        self.recent[slot] = known;
+        known
     }
 
     #[inline(always)]
@@ -147,6 +177,28 @@ impl Numberer {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn keys_give_the_same_runs_as_texts() {
+        let (mut plain, mut keyed) = (Numberer::default(), Numberer::default());
+        for batch in 0..2 {
+            for row in 0..9000_u32 {
+                // Some keys share a slot, and some a text.
+                let key = (row / 2 * 7) % 3000;
+                let text = (key / 20 + batch).to_string();
+                let text = Some(text.as_bytes()).filter(|_| row % 11 > 0);
+                plain.push(text);
+                match (text, row % 13) {
+                    (None, _) | (_, 0) => keyed.push(text),
+                    (Some(text), 1) => keyed.push_keyed(text, NO_KEY),
+                    (Some(text), _) => keyed.push_keyed(text, key),
+                }
+            }
+            let (plain, keyed) = (plain.finish(), keyed.finish());
+            assert_eq!(plain.keys, keyed.keys);
+            assert_eq!(plain.values.bytes, keyed.values.bytes);
+        }
+    }
 
     #[test]
     fn equal_texts_and_no_others_share_a_number() {

@@ -7,27 +7,37 @@ use crate::{
     account::Tally,
     address::{AddressRange, AddressSet, is_private, parse_address},
     input::{Row, client_behind},
-    robots::{HeaderCache, Identity, Visitor},
+    robots::{Crawler, HeaderCache, Identity, Visitor},
 };
 
 pub(in crate::engine) struct VisitorLookup {
     tables: Arc<VisitorTables>,
-    identities: HeaderCache<Identity>,
+    senders: HeaderCache<Sender>,
+    /// How many have been added to `senders`.
+    headers: u32,
     /// `None` without `--trusted-proxy`.
     proxies: Option<AddressSet>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::engine) struct Sender {
+    pub identity: Identity,
+    /// Within a batch, it stands for no other header.
+    pub key: u32,
 }
 
 impl VisitorLookup {
     pub fn new(tables: Arc<VisitorTables>, proxies: &[AddressRange]) -> Self {
         Self {
             tables,
-            identities: HeaderCache::default(),
+            senders: HeaderCache::default(),
+            headers: 0,
             proxies: (!proxies.is_empty()).then(|| proxies.iter().copied().collect()),
         }
     }
 
     pub fn prefetch(&self) {
-        self.identities.prefetch();
+        self.senders.prefetch();
     }
 
     /// `row` with the client behind the trusted proxies; `None` if it stays as it is.
@@ -40,17 +50,37 @@ impl VisitorLookup {
         })
     }
 
-    /// The sender, and whether its address bears out its claim.
-    #[inline]
-    pub fn visitor<'a>(&'a mut self, row: &Row<'a>) -> Option<(Visitor<'a>, Option<bool>)> {
-        let header = row.user_agent.or_else(|| row.earlier?.bot)?;
-        let crawlers = &self.tables.crawlers;
-        let identity = (self.identities.get(header))
-            .unwrap_or_else(|| self.identities.set(header, crawlers.identify(header)));
-        let visitor = crawlers.visitor(header, identity);
+    /// Who the row says that it is from.
+    #[inline(always)]
+    pub fn sender(&mut self, row: &Row<'_>) -> Sender {
+        let Some(header) = header_of(row) else {
+            return Sender::default();
+        };
+        (self.senders.get(header)).unwrap_or_else(|| self.add(header))
+    }
+
+    #[cold]
+    fn add(&mut self, header: &str) -> Sender {
+        self.headers = self.headers.wrapping_add(1);
+        let (identity, key) = (self.tables.crawlers.identify(header), self.headers);
+        self.senders.set(header, Sender { identity, key })
+    }
+
+    /// `None` for a row with no header.
+    #[inline(always)]
+    pub fn visitor<'a>(&'a self, row: &Row<'a>, sender: Sender) -> Option<Visitor<'a>> {
+        Some((self.tables.crawlers).visitor(header_of(row)?, sender.identity))
+    }
+
+    /// The crawler that `sender` claims to be, and whether its address bears that out.
+    #[inline(always)]
+    pub fn claim(&self, row: &Row<'_>, sender: Sender) -> (Option<&Crawler>, Option<bool>) {
+        let crawler = self.tables.crawlers.crawler(sender.identity);
         let client = || Some(parse_address(row.client?)?.0);
-        let is_verified = (visitor.crawler).and_then(|it| self.tables.verify(it, client));
-        Some((visitor, is_verified))
+        (
+            crawler,
+            crawler.and_then(|it| self.tables.verify(it, client)),
+        )
     }
 
     /// Notes whether the client's address is private, until one is not.
@@ -63,4 +93,9 @@ impl VisitorLookup {
             }
         }
     }
+}
+
+#[inline(always)]
+fn header_of<'a>(row: &Row<'a>) -> Option<&'a str> {
+    row.user_agent.or_else(|| row.earlier?.bot)
 }

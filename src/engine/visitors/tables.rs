@@ -63,7 +63,7 @@ impl VisitorTables {
     }
 
     /// Whether the address that `client` gives is one of `crawler`'s. `None` if either is unknown.
-    #[inline]
+    #[inline(never)]
     pub fn verify(&self, crawler: &Crawler, client: impl Fn() -> Option<IpAddr>) -> Option<bool> {
         let places = self.sets_of.get(crawler.index)?;
         let address = places[0].or(places[1]).and_then(|_| client())?;

@@ -28,10 +28,10 @@ pub struct Crawlers {
 /// What a header tells of its sender. It borrows nothing, so that it can be cached.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Identity {
-    /// The [`Crawler::index`] of a known crawler.
-    crawler: Option<u32>,
+    /// One more than the [`Crawler::index`] of a known crawler, or else 0.
+    crawler: u32,
     has_suffix: bool,
-    kind: Option<BotKind>,
+    pub kind: Option<BotKind>,
 }
 
 /// The sender of one request.
@@ -109,7 +109,7 @@ impl Crawlers {
     pub fn identify(&self, header: &str) -> Identity {
         match self.find(header) {
             Some((crawler, has_suffix)) => Identity {
-                crawler: u32::try_from(crawler.index).ok(),
+                crawler: u32::try_from(crawler.index + 1).unwrap_or(0),
                 has_suffix,
                 kind: Some(crawler.kind),
             },
@@ -120,12 +120,19 @@ impl Crawlers {
         }
     }
 
+    /// `identity` is one that this table gave.
+    #[inline]
+    pub fn crawler(&self, identity: Identity) -> Option<&Crawler> {
+        self.entries
+            .get((identity.crawler as usize).wrapping_sub(1))
+    }
+
     /// `identity` is what this table made of `header`.
     #[inline]
     pub fn visitor<'a>(&'a self, header: &'a str, identity: Identity) -> Visitor<'a> {
         Visitor {
             header,
-            crawler: (identity.crawler).and_then(|index| self.entries.get(index as usize)),
+            crawler: self.crawler(identity),
             has_suffix: identity.has_suffix,
             kind: identity.kind,
         }
