@@ -12,6 +12,7 @@ use crawlsift_core::{error, robots, url};
 
 mod address;
 mod offload;
+mod search;
 mod size;
 mod text;
 

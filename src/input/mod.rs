@@ -24,7 +24,6 @@ mod parquet_file;
 mod records;
 mod request;
 mod row;
-mod search;
 mod seekable;
 pub(crate) mod time;
 mod value;

@@ -3,7 +3,8 @@
 use super::{collector::Collector, scan, tokens, wanted::Wanted};
 use crate::{
     config::{InputOptions, LinkKind},
-    input::{html::PageHead, search::Portable},
+    input::html::PageHead,
+    search::Portable,
 };
 
 /// Panics unless the scan, its portable twin and the library's tokenizer find the same in `page`.

@@ -48,14 +48,13 @@ impl Write for Start {
 impl FinishedPage {
     /// `count` includes the nulls.
     pub fn of_data(body: &[u8], count: usize, encoding: Encoding, codec: Codec) -> Result<Self> {
-        Self::new(body, codec, |buf| Page::DataPage {
-            buf,
-            num_values: count as u32,
-            encoding,
-            def_level_encoding: Encoding::RLE,
-            rep_level_encoding: Encoding::RLE,
-            statistics: None,
-        })
+        Self::new(body, codec.compress(body), data_page(count, encoding))
+    }
+
+    /// The same, for a plain one whose texts start at `first`.
+    pub fn of_texts(body: &[u8], first: usize, count: usize, codec: Codec) -> Result<Self> {
+        let compressed = codec.compress_texts(body, first);
+        Self::new(body, compressed, data_page(count, Encoding::PLAIN))
     }
 
     /// The `runs` of numbers in a dictionary of so many `distinct` values.
@@ -73,7 +72,11 @@ impl FinishedPage {
     }
 
     pub fn of_dictionary(values: &Values, codec: Codec) -> Result<Self> {
-        Self::new(&values.bytes, codec, |buf| Page::DictionaryPage {
+        let compressed = match values.prefix {
+            0 => codec.compress(&values.bytes),
+            _ => codec.compress_texts(&values.bytes, 0),
+        };
+        Self::new(&values.bytes, compressed, |buf| Page::DictionaryPage {
             buf,
             num_values: values.len() as u32,
             encoding: Encoding::PLAIN,
@@ -81,8 +84,12 @@ impl FinishedPage {
         })
     }
 
-    fn new(body: &[u8], codec: Codec, page: impl FnOnce(Bytes) -> Page) -> Result<Self> {
-        let compressed = Bytes::from(codec.compress(body).map_err(Error::internal)?);
+    fn new(
+        body: &[u8],
+        compressed: io::Result<Vec<u8>>,
+        page: impl FnOnce(Bytes) -> Page,
+    ) -> Result<Self> {
+        let compressed = Bytes::from(compressed.map_err(Error::internal)?);
         // A header has at most nine numbers, and no statistics.
         let mut out = TrackedWrite::new(Start(Vec::with_capacity(96)));
         let page = CompressedPage::new(page(compressed.clone()), body.len());
@@ -101,6 +108,17 @@ impl FinishedPage {
 
     pub fn size(&self) -> usize {
         self.header.len() + self.compressed.len()
+    }
+}
+
+fn data_page(count: usize, encoding: Encoding) -> impl FnOnce(Bytes) -> Page {
+    move |buf| Page::DataPage {
+        buf,
+        num_values: count as u32,
+        encoding,
+        def_level_encoding: Encoding::RLE,
+        rep_level_encoding: Encoding::RLE,
+        statistics: None,
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use parquet::basic::Encoding;
-
 use super::{
     bounds,
     chunk::{Closed, ColumnPlan, pages_of_about},
@@ -149,9 +147,10 @@ fn plain_pages(batches: &[Texts], codec: Codec) -> Result<Vec<FinishedPage>> {
         let levels = joined_levels(batches);
         body.clear();
         levels.write(&mut body);
+        let first = body.len();
         body.reserve(batches.iter().map(|it| it.values.bytes.len()).sum());
         batches.iter().for_each(|it| write_plain(it, &mut body));
-        FinishedPage::of_data(&body, levels.count, Encoding::PLAIN, codec)
+        FinishedPage::of_texts(&body, first, levels.count, codec)
     };
     let pages = pages_of_about(batches, |it| it.values.bytes.len());
     pages.map(page).collect()

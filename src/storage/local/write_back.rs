@@ -23,7 +23,7 @@ impl WriteBack {
             self.finish()?;
             self.unsynced = 0;
             // With no descriptor or thread to spare, the last sync does it all.
-            let start = |file: File| thread::Builder::new().spawn(move || file.sync_data());
+            let start = |file: File| thread::Builder::new().spawn(move || write_out(&file));
             self.running = file.try_clone().and_then(start).ok();
         }
         Ok(())
@@ -38,6 +38,16 @@ impl WriteBack {
             Some(Err(_)) => Err(io::Error::other("syncing the file failed")),
         }
     }
+}
+
+/// Syncs `file`, and lets the system reuse the memory that caches it. That costs less than ever
+/// more fresh pages, and pushes no other file out of the cache.
+fn write_out(file: &File) -> io::Result<()> {
+    file.sync_data()?;
+    // It is only advice.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
+    Ok(())
 }
 
 #[cfg(all(test, unix))]

@@ -2,8 +2,8 @@
 
 use memchr::{memchr, memchr2, memmem};
 
-use crate::input::{
-    html::markup::Attribute,
+use crate::{
+    input::html::markup::Attribute,
     search::{Search, WIDTH},
 };
 

@@ -19,13 +19,13 @@ use super::{
 };
 use crate::{
     config::LinkKind,
-    input::search::{Portable, Search},
+    search::{Portable, Search},
 };
 
 /// `collector`, once it has been over `page`. `None` if the page is left to the library.
 pub(super) fn collect<'w>(page: &str, collector: Collector<'w>) -> Option<Collector<'w>> {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = crate::input::search::Avx2::detect() {
+    if let Some(avx2) = crate::search::Avx2::detect() {
         return avx2.enabled_for(
             #[inline(always)]
             || collect_by(avx2, page, collector),

@@ -1,6 +1,6 @@
 //! The places in a log that its fields are cut at, found in one vector pass ahead of the lines.
 
-use crate::input::search::{Search, WIDTH};
+use crate::search::{Search, WIDTH};
 
 /// A line with more marks than this may not be shown them all.
 const AT_LEAST: usize = 32;

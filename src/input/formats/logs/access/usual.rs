@@ -8,10 +8,10 @@ use crate::{
     input::{
         LineCursor, RecordSink, Row, Value,
         request::{RequestDecoder, UrlBuffer, timestamps},
-        search::{Portable, Search},
         time::digits,
     },
     role::Role,
+    search::{Portable, Search},
 };
 
 /// Those of the common format, the referrer and the user agent.
@@ -57,7 +57,7 @@ impl<'a> UsualLines<'a> {
     /// Takes lines until one is not usual.
     pub fn take(&mut self, lines: &mut LineCursor<'_>, sink: &mut dyn RecordSink) -> Result<()> {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = crate::input::search::Avx2::detect() {
+        if let Some(avx2) = crate::search::Avx2::detect() {
             return avx2.enabled_for(
                 #[inline(always)]
                 || self.take_by(avx2, lines, sink),
@@ -334,7 +334,7 @@ mod tests {
                     let padded = line.clone() + &"\n".repeat(200);
                     let portable = split_by(Portable, &padded);
                     #[cfg(target_arch = "x86_64")]
-                    if let Some(avx2) = crate::input::search::Avx2::detect() {
+                    if let Some(avx2) = crate::search::Avx2::detect() {
                         assert_eq!(split_by(avx2, &padded), portable);
                     }
                     taken += usize::from(portable.is_some());
