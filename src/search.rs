@@ -8,7 +8,7 @@ pub(crate) trait Search: Copy {
     /// lowest.
     fn mask_with_low<const N: usize>(self, window: &[u8; WIDTH], bytes: [u8; N], below: u8) -> u64;
 
-    /// The same for the places where both have one byte.
+    /// The same for the places where both have the same byte.
     fn mask_of_equal(self, a: &[u8; WIDTH], b: &[u8; WIDTH]) -> u64;
 
     /// The same for ASCII letters and digits, and for the later bytes of any other character.

@@ -26,7 +26,7 @@ pub(crate) struct Numberer {
     keys: Runs,
     rows: u32,
     dictionary: Dictionary,
-    /// Guesses that spare most texts a full hash: the last text, and others by [`rough_hash`].
+    /// Guesses that spare most texts a full hash: the last text, and others by key or [`rough_hash`].
     last: Known,
     /// Empty until a batch's first text comes. Made any sooner, it would have left the cache by then.
     recent: Vec<Known>,

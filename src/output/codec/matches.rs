@@ -15,16 +15,14 @@ use crate::{
 /// How many places go through the steps together.
 const PLACES: usize = unless_fuzzing(2048, 32);
 /// How many words are taken from one window.
-const WORDS: usize = 6;
+const WORDS: usize = 8;
 /// So little of a text is not worth another window.
 const TAIL: u32 = 16;
 const TABLE_BITS: u32 = 14;
 const SHORTEST: u32 = 6;
 /// A match may start so far before the place that finds it.
 const BACK: u32 = 24;
-/// Where fewer than one byte in so many is a literal, zstd is as fast and finds longer matches.
-const FEW_LITERALS: usize = 12;
-/// That is asked only after so many bytes.
+/// Whether a page suits this search is asked only after so many bytes.
 const TRIED_BYTES: usize = unless_fuzzing(256 << 10, 4 << 10);
 
 /// A place in the page, and an earlier one that may have the same bytes.
@@ -56,6 +54,7 @@ pub(super) fn find_with(search: impl Search, page: &[u8], first: usize) -> Optio
     let table = table.first_chunk_mut()?;
     let (mut tried, mut likely) = ([Guess::default(); PLACES], [Guess::default(); PLACES]);
     let (mut found, mut kept) = ([Match::default(); PLACES], [Match::default(); PLACES]);
+    let mut signs = Signs::default();
     loop {
         let (places, covered) = (words.next(search, &mut tried), sequences.covered() as u32);
         let count = look_up(page, &tried[..places], table, &mut likely);
@@ -64,13 +63,44 @@ pub(super) fn find_with(search: impl Search, page: &[u8], first: usize) -> Optio
         let count = untangle(&found[..=count], covered, &mut kept);
         sequences.extend(&kept[..count]);
 
-        let covered = sequences.covered();
-        let is_tried = covered >= TRIED_BYTES || places == 0;
-        if is_tried && sequences.literals() < covered / FEW_LITERALS {
+        signs.add(places, &kept[..count]);
+        let seen = page.len().min(words.at as usize);
+        let literals = sequences.literals() + seen.saturating_sub(sequences.covered());
+        if (seen >= TRIED_BYTES || places == 0) && signs.favour_zstd(seen, literals) {
             return None;
         } else if places == 0 {
             return Some(sequences);
         }
+    }
+}
+
+/// What tells of a page that zstd's own search would make smaller.
+#[derive(Default)]
+struct Signs {
+    places: usize,
+    /// Some of the matches, and those among them that have the offset of one of the two before.
+    sampled: usize,
+    repeated: usize,
+}
+
+impl Signs {
+    fn add(&mut self, places: usize, matches: &[Match]) {
+        self.places += places;
+        for [a, b, c] in matches.array_windows().step_by(8) {
+            self.sampled += 1;
+            self.repeated += usize::from((c.offset == a.offset) | (c.offset == b.offset));
+        }
+    }
+
+    /// Of the bytes that were `seen`, so many are `literals`.
+    fn favour_zstd(&self, seen: usize, literals: usize) -> bool {
+        // It is as fast on these, and finds longer matches.
+        let is_repetitive = 12 * literals < seen;
+        // It finds repeats inside a word, such as one of Base64.
+        let has_long_words = literals > 10 * self.places;
+        // It has short codes for recent offsets, which suit texts of one pattern and length.
+        let is_regular = 3 * self.repeated > self.sampled;
+        is_repetitive || has_long_words || is_regular
     }
 }
 
@@ -135,9 +165,7 @@ impl<'a> Words<'a> {
                 break;
             };
             let (letters, left) = (search.mask_of_words(window), end.saturating_sub(at));
-            // A match at a word of one or two letters is mostly found from the next word.
-            let starts = letters & letters >> 1 & letters >> 2 & !(letters << 1 | 1);
-            let mut starts = starts & !(u64::MAX << left.min(63));
+            let mut starts = letters & !(letters << 1 | 1) & !(u64::MAX << left.min(63));
             let found = (starts.count_ones() as usize).min(WORDS);
             for guess in &mut guesses[count..count + WORDS] {
                 guess.place = at + starts.trailing_zeros();

@@ -58,7 +58,8 @@ impl<'a> Sequences<'a> {
         self.literals.len()
     }
 
-    /// Adds `matches`, which follow each other and those so far.
+    /// Adds `matches`, which follow each other and those so far. Each is true, is from
+    /// `SHORTEST_MATCH` to [`LONGEST_MATCH`] long, and has its source within the window.
     #[inline(always)]
     pub fn extend(&mut self, mut matches: &[Match]) {
         while let Some(first) = matches.first() {
@@ -114,7 +115,7 @@ impl<'a> Sequences<'a> {
         self.block = self.covered;
     }
 
-    /// The whole text, whose rest is literals. `None` if some block would grow.
+    /// The whole text, whose rest is literals. `None` if the library refuses a block, as it may one that grows.
     pub fn into_frame(mut self, coder: &mut Coder) -> Option<Vec<u8>> {
         while self.block < self.text.len() {
             self.end_block(self.text.len());
@@ -124,7 +125,8 @@ impl<'a> Sequences<'a> {
         let room = self.literals.len() + 4 * self.sequences.len() + 1024;
         let mut frame = Vec::<u8>::with_capacity(room);
         // SAFETY: the context is ours alone, and each pointer comes with its true length. The library
-        // trusts the sequences: `extend` checked each, and they add up to the literals and the text.
+        // checks that the sequences add up to the literals and the text. It trusts their offsets to
+        // fit its tables, which `add_to_block` ensures, and never follows one.
         let length = unsafe {
             ZSTD_CCtx_reset(
                 coder.0.as_ptr(),

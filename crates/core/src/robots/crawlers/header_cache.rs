@@ -16,12 +16,12 @@ const RECENT_BITS: u32 = 12;
 /// The first headers to come are mostly the commonest.
 const PREFETCHED_LINES: usize = 2048;
 
-/// The cache line at which a header starts.
+/// Where a header starts, in steps as long as a cache line.
 type Line = u16;
 const _: () = assert!(CACHED_BYTES / CACHE_LINE <= Line::MAX as usize);
 
-/// A look-up mostly waits for memory. So it reads one small table, and then a header and its value
-/// side by side.
+/// A look-up mostly waits for memory. So it reads one small table, and then asks for a header
+/// and its value at once.
 #[derive(Debug, Default)]
 pub struct HeaderCache<T> {
     /// All of them, each from the start of a line.
