@@ -19,6 +19,7 @@ const WORDS: usize = 8;
 /// So little of a text is not worth another window.
 const TAIL: u32 = 16;
 const TABLE_BITS: u32 = 14;
+/// A shorter match saves about as much as its sequence costs.
 const SHORTEST: u32 = 6;
 /// A match may start so far before the place that finds it.
 const BACK: u32 = 24;
@@ -52,6 +53,7 @@ pub(super) fn find_with(search: impl Search, page: &[u8], first: usize) -> Optio
     let (mut words, mut sequences) = (Words::new(page, first as u32), Sequences::new(page));
     let mut table = vec![0; 1 << TABLE_BITS];
     let table = table.first_chunk_mut()?;
+    // `tried` holds only places. Were they adjacent, the compiler would gather them into vectors, slowly.
     let (mut tried, mut likely) = ([Guess::default(); PLACES], [Guess::default(); PLACES]);
     let (mut found, mut kept) = ([Match::default(); PLACES], [Match::default(); PLACES]);
     let mut signs = Signs::default();
